@@ -28,11 +28,11 @@ impl Error {
 
 /// Returns an error of the given kind unless the condition holds.
 macro_rules! ensure {
-    ($condition:expr, $kind:ident, $($message:tt)+) => {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
             return Err($crate::Error::$kind(format!($($message)+)));
         }
-    };
+    }};
 }
 pub(crate) use ensure;

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Result, ensure};
+
 /// What the values of a sample mean. A model remembers it, so that probes are read alike.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
@@ -9,6 +11,24 @@ pub struct Layout {
     pub columns: Option<Vec<String>>,
     /// The shape of a sample, if it is a grey picture.
     pub image: Option<ImageShape>,
+}
+
+impl Layout {
+    pub(crate) fn check(&self) -> Result<()> {
+        let features = self.features;
+        if let Some(names) = self.columns.as_ref().map(Vec::len) {
+            ensure!(names == features, Data, "there are {names} names for {features} columns");
+        }
+        if let Some(image) = self.image {
+            let pixels = image.pixels();
+            ensure!(
+                pixels == features,
+                Data,
+                "a {image} picture has {pixels} pixels, but each sample has {features} values"
+            );
+        }
+        Ok(())
+    }
 }
 
 /// The size of a grey picture, and the order of its pixels in a sample.

@@ -1,6 +1,15 @@
 use std::borrow::Cow;
+use std::ops::{Neg, Range};
 
-use crate::error::{Result, ensure};
+use faer::MatRef;
+use rayon::prelude::*;
+
+use super::ImageShape;
+use crate::error::{Error, Result, ensure};
+use crate::kernels::{self, vectorized};
+
+/// Larger values would overflow when their squares are multiplied.
+const LARGEST_VALUE: f64 = 1e60;
 
 /// The numbers of a matrix, borrowed or owned, in the type that they came in.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,6 +49,7 @@ macro_rules! with_values {
         }
     };
 }
+pub(crate) use with_values;
 
 /// A matrix with one sample in each row, stored row after row.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +57,13 @@ pub struct Samples<'a> {
     values: Values<'a>,
     rows: usize,
     columns: usize,
+}
+
+impl Default for Samples<'_> {
+    /// No rows, of one column.
+    fn default() -> Self {
+        Self { values: Vec::<f64>::new().into(), rows: 0, columns: 1 }
+    }
 }
 
 impl<'a> Samples<'a> {
@@ -76,8 +93,41 @@ impl<'a> Samples<'a> {
 
     /// One sample in double precision.
     pub fn row(&self, row: usize) -> Vec<f64> {
-        let range = row * self.columns..(row + 1) * self.columns;
-        with_values!(&self.values, |slice| slice[range].iter().map(|&v| f64::from(v)).collect())
+        let mut values = vec![0.0; self.columns];
+        self.read_row(row, &mut values);
+        values
+    }
+
+    /// All values in double precision, copied only if they are of another type.
+    pub fn to_f64(&self) -> Cow<'_, [f64]> {
+        match &self.values {
+            Values::U8(values) => values.iter().map(|&value| f64::from(value)).collect(),
+            Values::F32(values) => values.iter().map(|&value| f64::from(value)).collect(),
+            Values::F64(values) => Cow::Borrowed(values),
+        }
+    }
+
+    /// Gives up the values.
+    pub fn into_values(self) -> Values<'a> {
+        self.values
+    }
+
+    /// The same samples, borrowed.
+    pub fn view(&self) -> Samples<'_> {
+        self.slice(0..self.rows)
+    }
+
+    /// Consecutive rows, borrowed.
+    pub fn slice(&self, rows: Range<usize>) -> Samples<'_> {
+        let range = rows.start * self.columns..rows.end * self.columns;
+        let values = with_values!(&self.values, |slice| slice[range].into());
+        Samples { values, rows: rows.len(), columns: self.columns }
+    }
+
+    /// The same samples, copied if they were borrowed.
+    pub fn into_owned(self) -> Samples<'static> {
+        let values = with_values!(self.values, |slice| slice.into_owned().into());
+        Samples { values, rows: self.rows, columns: self.columns }
     }
 
     /// A copy of the given rows, in the given order.
@@ -85,10 +135,89 @@ impl<'a> Samples<'a> {
         let values = with_values!(&self.values, |slice| {
             let mut chosen = Vec::with_capacity(rows.len() * self.columns);
             for &row in rows {
-                chosen.extend_from_slice(&slice[row * self.columns..][..self.columns]);
+                chosen.extend_from_slice(self.row_of(slice, row));
             }
             chosen.into()
         });
         Samples { values, rows: rows.len(), columns: self.columns }
     }
+
+    /// These rows followed by `other`'s, which are as wide.
+    pub(crate) fn stacked(&self, other: &Samples) -> Samples<'static> {
+        let values = match (&self.values, &other.values) {
+            (Values::U8(top), Values::U8(bottom)) => [&top[..], bottom].concat().into(),
+            (Values::F32(top), Values::F32(bottom)) => [&top[..], bottom].concat().into(),
+            _ => [self.to_f64(), other.to_f64()].concat().into(),
+        };
+        Samples { values, rows: self.rows + other.rows, columns: self.columns }
+    }
+
+    /// Each picture with left and right exchanged.
+    pub(crate) fn mirrored(&self, shape: ImageShape) -> Samples<'static> {
+        let mut sources = vec![0; self.columns];
+        for (x, y) in (0..shape.width).flat_map(|x| (0..shape.height).map(move |y| (x, y))) {
+            sources[shape.position(x, y)] = shape.position(shape.width - 1 - x, y);
+        }
+        let values = with_values!(&self.values, |slice| {
+            let pixels = slice.chunks_exact(self.columns).flat_map(|row| sources.iter().map(|&i| row[i]));
+            pixels.collect::<Vec<_>>().into()
+        });
+        Samples { values, rows: self.rows, columns: self.columns }
+    }
+
+    /// Rows that the crate computed itself, so that their shape is known to be right.
+    pub(crate) fn computed(values: impl Into<Values<'a>>, columns: usize) -> Self {
+        Self::new(values, columns).expect("whole rows")
+    }
+
+    pub(crate) fn from_matrix(matrix: MatRef<f64>) -> Samples<'static> {
+        let mut values = vec![0.0; matrix.nrows() * matrix.ncols()];
+        faer::MatMut::from_row_major_slice_mut(&mut values, matrix.nrows(), matrix.ncols())
+            .copy_from(matrix);
+        Samples::computed(values, matrix.ncols())
+    }
+
+    pub(crate) fn read_row(&self, row: usize, into: &mut [f64]) {
+        with_values!(&self.values, |slice| kernels::widen(self.row_of(slice, row), into));
+    }
+
+    /// The exact squared distance from a row to a point.
+    pub(crate) fn squared_distance(&self, row: usize, point: &[f64]) -> f64 {
+        with_values!(&self.values, |slice| {
+            vectorized!(kernels::squared_distance(self.row_of(slice, row), point))
+        })
+    }
+
+    pub(crate) fn row_of<'s, T>(&self, values: &'s [T], row: usize) -> &'s [T] {
+        &values[row * self.columns..][..self.columns]
+    }
+
+    /// Refuses NaN, infinity and values too large to square, naming the first.
+    pub(crate) fn check_values(&self) -> Result<()> {
+        let unusable = match &self.values {
+            Values::U8(_) => None,
+            Values::F32(values) => first_beyond(values, f32::MAX),
+            Values::F64(values) => first_beyond(values, LARGEST_VALUE),
+        };
+        let Some(position) = unusable else { return Ok(()) };
+        let (row, column) = (position / self.columns, position % self.columns);
+        let cause = match self.row(row)[column] {
+            value if value.is_nan() => "the value is NaN. Remove the row or fill it in".into(),
+            value if value.is_infinite() => "the value is infinity. Remove the row".into(),
+            value => format!("{value:e} is beyond the limit of {LARGEST_VALUE:e}. Rescale it"),
+        };
+        Err(Error::Data(format!("row {}, column {}: {cause}", row + 1, column + 1)))
+    }
+}
+
+fn first_beyond<T>(values: &[T], limit: T) -> Option<usize>
+where
+    T: Copy + PartialOrd + Neg<Output = T> + Sync,
+{
+    let usable = |value: &T| (*value <= limit) & (*value >= -limit);
+    let all_usable = |chunk: &[T]| vectorized!(chunk.iter().fold(true, |all, v| all & usable(v)));
+    if values.par_chunks(1 << 18).all(all_usable) {
+        return None;
+    }
+    values.iter().position(|value| !usable(value))
 }

@@ -1,0 +1,86 @@
+//! What a call needs besides its data: a seed, and someone who watches.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::error::{Error, Result};
+
+/// Watches long work. Any thread may call it.
+pub trait Monitor: Send + Sync {
+    /// `done` of the `total` steps of `task` are finished.
+    fn progress(&self, _task: &str, _done: usize, _total: usize) {}
+
+    /// Whether to stop. The call then soon returns [`Error::Cancelled`].
+    fn cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// The seed and the monitor of a call.
+///
+/// Work runs in the caller's rayon pool, and results do not depend on its size.
+#[derive(Clone, Default)]
+pub struct Context {
+    seed: u64,
+    monitor: Option<Arc<dyn Monitor>>,
+    quiet: bool,
+}
+
+impl Context {
+    /// A context in which every random choice follows from `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, ..Self::default() }
+    }
+
+    /// Reports progress to `monitor`, and stops when it says so.
+    pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
+        Self { monitor: Some(monitor), ..self }
+    }
+
+    /// The seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// A generator that depends only on the seed and on `stream`.
+    pub(crate) fn random(&self, stream: u64) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.seed ^ stream.wrapping_mul(0xD134_2543_DE82_EF95))
+    }
+
+    /// For the parts of a task that reports its own progress.
+    pub(crate) fn quiet(&self) -> Self {
+        Self { quiet: true, ..self.clone() }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match &self.monitor {
+            Some(monitor) if monitor.cancelled() => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn task<'a>(&'a self, name: &'a str, total: usize) -> Task<'a> {
+        Task { context: self, name, total, done: AtomicUsize::new(0) }
+    }
+}
+
+/// Counts the steps of one piece of work.
+pub(crate) struct Task<'a> {
+    context: &'a Context,
+    name: &'a str,
+    total: usize,
+    done: AtomicUsize,
+}
+
+impl Task<'_> {
+    pub fn advance(&self, steps: usize) -> Result<()> {
+        if let Some(monitor) = self.context.monitor.as_ref().filter(|_| !self.context.quiet) {
+            let done = self.done.fetch_add(steps, Ordering::Relaxed) + steps;
+            monitor.progress(self.name, done.min(self.total), self.total);
+        }
+        self.context.check()
+    }
+}

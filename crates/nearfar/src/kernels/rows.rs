@@ -1,0 +1,103 @@
+//! Loops over one or two rows, for use inside `vectorized!`.
+//!
+//! They sum in a fixed order and fuse no operations, so every processor gives the same bits.
+
+use super::vectorized;
+
+const LANES: usize = 8;
+
+pub(crate) fn widen<T: Copy + Into<f64>>(values: &[T], into: &mut [f64]) {
+    vectorized!(into.iter_mut().zip(values).for_each(|(into, &value)| *into = value.into()));
+}
+
+#[inline(always)]
+fn sum_pairs<T: Copy + Into<f64>>(a: &[T], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += term(a[lane].into(), b[lane]);
+        }
+    }
+    let mut rest = 0.0;
+    for (&a, &b) in a_rest.iter().zip(b_rest) {
+        rest += term(a.into(), b);
+    }
+    // Opaque, or the compiler narrows the loop above to suit this sum.
+    let sums = std::hint::black_box(sums);
+    let halves: [f64; 4] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
+    (halves[0] + halves[2]) + (halves[1] + halves[3]) + rest
+}
+
+#[inline(always)]
+pub(crate) fn squared_distance<T: Copy + Into<f64>>(a: &[T], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| (a - b) * (a - b))
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_pairs(a, b, |a, b| a * b)
+}
+
+#[inline(always)]
+pub(crate) fn sum(values: &[f64]) -> f64 {
+    sum_pairs(values, values, |value, _| value)
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled(sums: &mut [f64], weight: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += weight * value;
+    }
+}
+
+/// exp(-x) for x ≥ 0, to 1e-13, in a form that vectorises. It never goes below exp(-300), so that
+/// products of its results stay out of the slow subnormal range.
+#[inline(always)]
+pub(crate) fn exp_negative(x: f64) -> f64 {
+    // Adding this rounds to an integer and leaves it in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    const FACTORIALS: [f64; 12] =
+        [39916800., 3628800., 362880., 40320., 5040., 720., 120., 24., 6., 2., 1., 1.];
+    let x = if x < 300.0 { -x } else { -300.0 };
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let rest = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
+    let mut series = 1.0 / FACTORIALS[0];
+    for factorial in &FACTORIALS[1..] {
+        series = series * rest + 1.0 / factorial;
+    }
+    f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::supported;
+
+    #[test]
+    fn exponential_agrees_with_the_standard_library() {
+        for step in 0..3000 {
+            let x = f64::from(step) * 0.0997;
+            assert!((exp_negative(x) / (-x).exp() - 1.0).abs() < 1e-13, "at {x}");
+        }
+        assert!(exp_negative(f64::INFINITY) < 1e-130);
+    }
+
+    #[test]
+    fn distances_have_the_same_bits_on_every_instruction_set() {
+        for length in 1..70 {
+            let a: Vec<f32> = (0..length).map(|i| (i as f32).sin()).collect();
+            let b: Vec<f64> = (0..length).map(|i| f64::from(i).cos()).collect();
+            let plain: f64 = a.iter().zip(&b).map(|(&a, b)| (f64::from(a) - b).powi(2)).sum();
+            let portable = squared_distance(&a, &b);
+            assert!((portable - plain).abs() < 1e-12);
+            for arch in supported() {
+                let found = arch.dispatch(
+                    #[inline(always)]
+                    || squared_distance(&a, &b),
+                );
+                assert_eq!(found.to_bits(), portable.to_bits());
+            }
+        }
+    }
+}

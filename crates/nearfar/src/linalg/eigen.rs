@@ -1,0 +1,130 @@
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::tridiag;
+use faer::linalg::householder;
+use faer::{Conj, Mat, Par, Side};
+
+use super::for_column_blocks;
+use super::tridiagonal::Tridiagonal;
+use crate::error::{Error, Result, ensure};
+
+/// A symmetric matrix reduced to tridiagonal form, from which only the wanted eigenpairs are drawn.
+pub(crate) struct Eigen {
+    reflectors: Mat<f64>,
+    block_factors: Mat<f64>,
+    tridiagonal: Tridiagonal,
+    /// What the matrix was divided by, to bring its eigenvalues within ±1.
+    scale: f64,
+}
+
+impl Eigen {
+    pub fn new(mut matrix: Mat<f64>) -> Result<Self> {
+        let side = matrix.nrows();
+        let size = matrix.norm_l2();
+        ensure!(size.is_finite(), Data, "the numbers overflowed. Rescale the data or the parameters");
+        let scale = if size > 1e-290 { 2.0 * size } else { 1.0 };
+        matrix *= faer::Scale(1.0 / scale);
+
+        let block = faer::linalg::qr::no_pivoting::factor::recommended_block_size::<f64>(side, side);
+        let mut block_factors = Mat::zeros(block, side - 1);
+        let scratch = tridiag::tridiag_in_place_scratch::<f64>(side, Par::Seq, Default::default());
+        let mut memory = MemBuffer::new(scratch);
+        let stack = MemStack::new(&mut memory);
+        tridiag::tridiag_in_place(matrix.as_mut(), block_factors.as_mut(), Par::Seq, stack, Default::default());
+
+        let link = |i: usize| if i == 0 || i == side { 0.0 } else { matrix[(i, i - 1)] };
+        let tridiagonal = Tridiagonal {
+            diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
+            links: (0..=side).map(link).collect(),
+        };
+        Ok(Self { reflectors: matrix, block_factors, tridiagonal, scale })
+    }
+
+    /// The `count` largest eigenvalues, or all if there are fewer, with their eigenvectors.
+    pub fn top(matrix: Mat<f64>, count: usize) -> Result<(Vec<f64>, Mat<f64>)> {
+        let eigen = Self::new(matrix)?;
+        let values = eigen.largest(count);
+        let vectors = eigen.vectors(&values)?;
+        Ok((values, vectors))
+    }
+
+    /// The `count` largest eigenvalues, or all if there are fewer, in descending order.
+    pub fn largest(&self, count: usize) -> Vec<f64> {
+        self.ranked(0..count)
+    }
+
+    /// The eigenvalues at these places of the descending order, as far as there are any.
+    pub fn ranked(&self, places: std::ops::Range<usize>) -> Vec<f64> {
+        let values = self.tridiagonal.ranked(places.start..places.end.min(self.reflectors.nrows()));
+        values.into_iter().map(|value| value * self.scale).collect()
+    }
+
+    /// Orthonormal eigenvectors, as columns, for a leading part of [`largest`](Self::largest).
+    pub fn vectors(&self, values: &[f64]) -> Result<Mat<f64>> {
+        let scaled: Vec<f64> = values.iter().map(|value| value / self.scale).collect();
+        let mut vectors = match self.tridiagonal.vectors(&scaled) {
+            Some(vectors) => vectors,
+            None => self.vectors_by_full_solver(values.len())?,
+        };
+        let rest = vectors.nrows() - 1;
+        for_column_blocks(vectors.as_mut().subrows_mut(1, rest), |block| {
+            let scratch = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
+                rest,
+                self.block_factors.nrows(),
+                block.ncols(),
+            );
+            householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
+                self.reflectors.submatrix(1, 0, rest, rest),
+                self.block_factors.as_ref(),
+                Conj::No,
+                block,
+                Par::Seq,
+                MemStack::new(&mut MemBuffer::new(scratch)),
+            );
+        });
+        Ok(vectors)
+    }
+
+    /// Inverse iteration can stall on a large cluster of equal eigenvalues.
+    fn vectors_by_full_solver(&self, count: usize) -> Result<Mat<f64>> {
+        let Tridiagonal { diagonal, links } = &self.tridiagonal;
+        let entry = |i: usize, j: usize| match i.wrapping_sub(j) {
+            0 => diagonal[i],
+            1 => links[i],
+            _ => 0.0,
+        };
+        let full = Mat::from_fn(diagonal.len(), diagonal.len(), entry)
+            .self_adjoint_eigen(Side::Lower)
+            .map_err(|_| Error::Data("the eigenvalue solver did not converge".into()))?;
+        Ok(full.U().reverse_cols().subcols(0, count).to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::{multiply, orthonormal, restricted};
+
+    #[test]
+    fn planted_spectra_are_recovered() {
+        let spectra: [fn(usize) -> f64; 5] = [
+            |i| 10.0 - i as f64,
+            |i| 0.5f64.powi(i as i32),
+            |i| if i < 3 { 2.0 } else { 0.0 },
+            |i| 1e40 * (1.0 - 1e-13 * i as f64),
+            |_| 0.0,
+        ];
+        for side in [1, 2, 3, 17, 150] {
+            let noise = Mat::from_fn(side, side, |i, j| ((i * i * 31 + j * j * j + i * j + 1) as f64).sin());
+            for spectrum in spectra {
+                let planted = Mat::from_fn(side, side, |i, j| if i == j { spectrum(i) } else { 0.0 });
+                let matrix = restricted(planted.as_ref(), orthonormal(noise.as_ref()).as_ref());
+                let (values, vectors) = Eigen::top(matrix.clone(), side).unwrap();
+                let tolerance = 1e-10 * planted.norm_l2() + 1e-15;
+                assert!((0..side).all(|i| (values[i] - spectrum(i)).abs() < tolerance));
+                assert!((restricted(matrix.as_ref(), vectors.as_ref()) - &planted).norm_max() < tolerance);
+                let overlaps = multiply(vectors.transpose(), vectors.as_ref());
+                assert!((overlaps - Mat::<f64>::identity(side, side)).norm_max() < 1e-9);
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+use pulp::Arch;
+use rayon::prelude::*;
+
+use super::collector::Collector;
+use super::order::{self, Bounds, LEAD, Lead};
+use super::search::Search;
+use super::sketch::{PASS_ALL, Sketcher};
+use super::Neighbors;
+use crate::error::Result;
+use crate::kernels::{self, Screen, Sink, vectorized};
+use crate::{Context, Samples};
+
+/// Gallery rows that share a bounding box.
+const BLOCK_ROWS: usize = 128;
+
+/// Queries that pass through the gallery together, while each block is in cache.
+const BATCH_ROWS: usize = 96;
+
+/// A gallery's sketches, packed for the scan and grouped into blocks of nearby rows.
+pub(crate) struct Index {
+    arch: Arch,
+    sketcher: Sketcher,
+    blocks: Vec<Block>,
+}
+
+impl std::fmt::Debug for Index {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Index").finish_non_exhaustive()
+    }
+}
+
+struct Block {
+    rows: Vec<usize>,
+    panels: Vec<f32>,
+    bounds: Bounds,
+    /// The largest half squared norm among the rows.
+    largest_norm: f32,
+}
+
+impl Index {
+    /// Nothing if measuring every pair exactly is quicker than preparing to avoid it.
+    pub fn if_worthwhile(gallery: &Samples, queries: usize) -> Option<Self> {
+        (gallery.rows() > 40 && queries > 8).then(|| Self::new(gallery, queries, kernels::arch()))
+    }
+
+    pub fn new(gallery: &Samples, queries: usize, arch: Arch) -> Self {
+        let sketcher = Sketcher::new(gallery, queries);
+        let (length, width) = (sketcher.length(), kernels::panel_width(arch));
+        let arranged = Arranged::new(&sketcher, gallery, 16);
+        let block = |rows: &[usize]| {
+            let sketches = arranged.sketches(rows);
+            let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
+            for (panel, sketches) in panels.chunks_mut(width * length).zip(sketches.chunks(width * length)) {
+                // Padding is so far away that it seldom reaches the sink.
+                panel[..width].fill(-PASS_ALL / 4.0);
+                let lanes = sketches.len() / length;
+                let sketches = crate::linalg::as_rows(sketches, length);
+                crate::linalg::as_rows_mut(panel, width).subcols_mut(0, lanes).copy_from(sketches.transpose());
+            }
+            let leads: Vec<Lead> = sketches.chunks_exact(length).map(|s| sketcher.lead(s)).collect();
+            let largest_norm = sketches.iter().step_by(length).copied().fold(0.0, f32::max);
+            Block { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
+        };
+        let blocks = arranged.order.par_chunks(BLOCK_ROWS).map(block).collect();
+        Self { arch, sketcher, blocks }
+    }
+
+    pub(super) fn search(&self, search: &Search, context: &Context) -> Result<Neighbors> {
+        let arranged = Arranged::new(&self.sketcher, search.queries, BATCH_ROWS / 16);
+        let task = context.task("finding neighbours", search.queries.rows());
+        let batch = |queries| {
+            let found = self.search_batch(search, queries, &arranged.sketches(queries), context)?;
+            task.advance(queries.len()).map(|()| (queries, found))
+        };
+        let batches: Result<Vec<_>> = arranged.order.par_chunks(BATCH_ROWS).map(batch).collect();
+        Ok(Neighbors::merged(&batches?, |_, row| row))
+    }
+
+    fn search_batch(&self, search: &Search, queries: &[usize], sketches: &[f32], context: &Context) -> Result<Neighbors> {
+        let sketcher = &self.sketcher;
+        let each = || sketches.chunks_exact(sketcher.length());
+        let leads: Vec<Lead> = each().map(|sketch| sketcher.lead(sketch)).collect();
+        let lead_axes: [Vec<f32>; LEAD] = std::array::from_fn(|axis| leads.iter().map(|l| l[axis]).collect());
+        let mut settler = Settler::new(search, queries, each().map(|s| s[0]).collect(), sketcher.scale);
+
+        // The nearest blocks come first, so that thresholds tighten early.
+        let bounds = Bounds::of(leads.iter());
+        let mut visits: Vec<(u32, &Block)> =
+            self.blocks.iter().map(|block| (bounds.separation(&block.bounds).to_bits(), block)).collect();
+        visits.sort_unstable_by_key(|(separation, _)| *separation);
+
+        let (mut gaps, mut active) = (vec![0.0; queries.len()], Vec::new());
+        for (visit, (_, block)) in visits.into_iter().enumerate() {
+            if visit % 256 == 255 {
+                context.check()?;
+            }
+            vectorized!(block.bounds.squared_distances(&lead_axes, &mut gaps));
+            let reachable = |&query: &usize| {
+                let error = 4.0 * sketcher.slack * (settler.norms[query].abs() + block.largest_norm);
+                gaps[query] <= settler.thresholds[query] + error
+            };
+            active.clear();
+            active.extend((0..queries.len()).filter(reachable));
+            settler.rows = &block.rows;
+            self.arch.dispatch(Screen {
+                panels: &block.panels,
+                queries: sketches,
+                active: &active,
+                checkpoints: &sketcher.checkpoints,
+                sink: &mut settler,
+            });
+        }
+        let mut found = Neighbors::new();
+        settler.collectors.into_iter().for_each(|collector| found.push(collector.finish()));
+        Ok(found)
+    }
+}
+
+/// Samples in an order that keeps near ones together, where their sketches tell which those are.
+struct Arranged<'a> {
+    sketcher: &'a Sketcher,
+    samples: &'a Samples<'a>,
+    order: Vec<usize>,
+    /// All sketches, if the order needed them.
+    kept: Option<Vec<f32>>,
+}
+
+impl<'a> Arranged<'a> {
+    fn new(sketcher: &'a Sketcher, samples: &'a Samples<'a>, leaf: usize) -> Self {
+        let (rows, length) = (samples.rows(), sketcher.length());
+        if !sketcher.leads_matter() || rows <= leaf {
+            return Self { sketcher, samples, order: (0..rows).collect(), kept: None };
+        }
+        let mut all = vec![0.0; rows * length];
+        all.par_chunks_mut(BLOCK_ROWS * length).enumerate().for_each(|(block, into)| {
+            let first = block * BLOCK_ROWS;
+            sketcher.sketch(samples, first..first + into.len() / length, into);
+        });
+        let leads: Vec<Lead> = all.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
+        Self { sketcher, samples, order: order::by_locality(&leads, leaf), kept: Some(all) }
+    }
+
+    fn sketches(&self, rows: &[usize]) -> Vec<f32> {
+        let length = self.sketcher.length();
+        let mut sketches = vec![0.0; rows.len() * length];
+        match &self.kept {
+            None => self.sketcher.sketch(self.samples, rows.iter().copied(), &mut sketches),
+            Some(all) => {
+                for (into, row) in sketches.chunks_exact_mut(length).zip(rows) {
+                    into.copy_from_slice(&all[row * length..][..length]);
+                }
+            }
+        }
+        sketches
+    }
+}
+
+/// Measures exactly what the screen lets through, for one batch of queries.
+struct Settler<'a> {
+    search: &'a Search<'a>,
+    queries: &'a [usize],
+    points: Vec<Vec<f64>>,
+    collectors: Vec<Collector>,
+    /// Half squared norms and squared thresholds, in the sketches' units.
+    norms: Vec<f32>,
+    thresholds: Vec<f32>,
+    scale: f64,
+    /// The gallery rows of the block being screened.
+    rows: &'a [usize],
+}
+
+impl<'a> Settler<'a> {
+    fn new(search: &'a Search<'a>, queries: &'a [usize], norms: Vec<f32>, scale: f64) -> Self {
+        let points = queries.iter().map(|&query| search.queries.row(query)).collect();
+        let collectors = queries.iter().map(|&query| Collector::new((search.want)(query))).collect();
+        let thresholds = vec![0.0; queries.len()];
+        let mut settler = Self { search, queries, points, collectors, norms, thresholds, scale, rows: &[] };
+        (0..queries.len()).for_each(|query| settler.update(query));
+        settler
+    }
+
+    fn update(&mut self, query: usize) {
+        let scaled = (self.collectors[query].threshold * self.scale * self.scale) as f32;
+        self.thresholds[query] = (scaled * (1.0 + 4.0 * f32::EPSILON)).min(1e25) + 1e-30;
+    }
+}
+
+impl Sink for Settler<'_> {
+    #[inline(always)]
+    fn limit(&self, query: usize) -> f32 {
+        self.norms[query] - 0.5 * self.thresholds[query]
+    }
+
+    #[inline(never)]
+    fn offer(&mut self, query: usize, position: usize) {
+        let Some(&row) = self.rows.get(position) else { return };
+        if self.search.allows(self.queries[query], row) {
+            let squared_distance = self.search.gallery.squared_distance(row, &self.points[query]);
+            self.collectors[query].offer(row, squared_distance);
+            self.update(query);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Exact nearest neighbours.
+//!
+//! Single-precision bounds rule most pairs out; every pair that remains is measured in double
+//! precision on the original values, and equal distances go to the lower row.
+
+mod axes;
+mod collector;
+mod index;
+mod lists;
+mod order;
+mod prefix;
+mod search;
+mod sketch;
+
+pub(crate) use collector::Want;
+pub(crate) use index::Index;
+pub use lists::Neighbors;
+pub(crate) use prefix::{Vote, votes_by_dimension};
+pub(crate) use search::{Among, Search, among};
+
+use crate::error::{Result, ensure};
+use crate::{Context, Samples};
+
+/// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
+pub fn neighbors(gallery: &Samples, queries: &Samples, k: usize, context: &Context) -> Result<Neighbors> {
+    NeighborIndex::for_queries(gallery.view(), queries.rows())?.search(queries, k, context)
+}
+
+/// A gallery prepared for many searches.
+pub struct NeighborIndex<'a> {
+    gallery: Samples<'a>,
+    index: Option<Index>,
+}
+
+impl<'a> NeighborIndex<'a> {
+    /// Prepares a gallery.
+    pub fn new(gallery: Samples<'a>) -> Result<Self> {
+        let queries = gallery.rows();
+        Self::for_queries(gallery, queries)
+    }
+
+    fn for_queries(gallery: Samples<'a>, queries: usize) -> Result<Self> {
+        gallery.check_values().map_err(|error| error.within("gallery"))?;
+        Ok(Self { index: Index::if_worthwhile(&gallery, queries), gallery })
+    }
+
+    /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
+    pub fn search(&self, queries: &Samples, k: usize, context: &Context) -> Result<Neighbors> {
+        let (rows, ours, theirs) = (self.gallery.rows(), self.gallery.columns(), queries.columns());
+        ensure!(ours == theirs, Data, "the gallery has {ours} features, but the queries have {theirs}");
+        ensure!((1..=rows).contains(&k), Usage, "k is {k}, but must be from 1 to the gallery's {rows} rows");
+        queries.check_values().map_err(|error| error.within("queries"))?;
+        Search::new(&self.gallery, queries, &|_| Want::nearest(k)).run_with(self.index.as_ref(), context)
+    }
+}

@@ -1,0 +1,166 @@
+//! The one list of stages. It drives the parser, the help, the Python classes and the tests.
+
+use std::sync::LazyLock;
+
+use super::tune::Tune;
+use super::{Recipe, Stage};
+use crate::error::{Error, Result};
+use crate::stages::metric::*;
+use crate::stages::prepare::*;
+use crate::stages::spectral::*;
+use crate::stages::{Balance, Declared, Method, Settings, Supervised};
+use crate::Parameter;
+
+static STAGES: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
+    vec![
+        plain::<Raw>("raw"),
+        plain::<Standardize>("standardize"),
+        plain::<Normalize>("normalize"),
+        plain::<Resize>("resize"),
+        plain::<Pca>("pca"),
+        spectral::<Lda>("lda"),
+        spectral::<Mmc>("mmc"),
+        spectral::<Lpp>("lpp"),
+        spectral::<Slpp>("slpp"),
+        spectral::<Npe>("npe"),
+        plain::<Lle>("lle"),
+        spectral::<Udp>("udp"),
+        spectral::<Cmvm>("cmvm"),
+        spectral::<Mfa>("mfa"),
+        spectral::<Lde>("lde"),
+        spectral::<Lfda>("lfda"),
+        spectral::<Lsda>("lsda"),
+        spectral::<Lmmde>("lmmde"),
+        spectral::<LgeMmc>("lge_mmc"),
+        spectral::<Ladp>("ladp"),
+        spectral::<Rca>("rca"),
+        metric::<Lmnn>("lmnn"),
+        metric::<Nca>("nca"),
+        composite::<Rounds>("alternate", &["embedding", "metric"], alternate).with::<Balance>(),
+        composite::<Tune>("tune", &["recipe"], tune),
+    ]
+});
+
+/// Every stage.
+pub fn stages() -> &'static [Declaration] {
+    &STAGES
+}
+
+/// The stage of this name, in any letter case.
+pub fn stage(name: &str) -> Result<&'static Declaration> {
+    let found = stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name));
+    found.ok_or_else(|| {
+        let advice = super::parse::advice(name, stages().iter().map(|stage| stage.name), "The stages are");
+        Error::Usage(format!("there is no stage {name:?}. {advice}"))
+    })
+}
+
+/// What a stage is called, what it does and what it takes.
+pub struct Declaration {
+    /// Its name in a recipe.
+    pub name: &'static str,
+    /// The names of the recipes that it takes in brackets, before its parameters.
+    pub inner: &'static [&'static str],
+    /// Its parameters.
+    pub parameters: Vec<Parameter>,
+    /// Whether it learns from labels.
+    pub supervised: bool,
+    help: &'static str,
+    pub(super) build: Build,
+}
+
+pub(super) enum Build {
+    Plain(fn(&Settings) -> Box<dyn Method>),
+    Spectral(fn(&Settings) -> SpectralStage),
+    Metric(fn(&Settings) -> MetricStage),
+    Composite(fn(&Settings, &[Recipe]) -> Result<Box<dyn Method>>),
+}
+
+impl Declaration {
+    /// What it does, in paragraphs. The first is a summary.
+    pub fn help(&self) -> Vec<String> {
+        self.help.split("\n\n").map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    }
+
+    fn new<D: Declared>(name: &'static str, supervised: bool, build: Build) -> Self {
+        Self { name, inner: &[], parameters: D::parameters(), supervised, help: D::HELP, build }
+    }
+
+    fn with<D: Declared>(self) -> Self {
+        self.with_if::<D>(true)
+    }
+
+    fn with_if<D: Declared>(mut self, wanted: bool) -> Self {
+        self.parameters.extend(D::parameters().into_iter().filter(|_| wanted));
+        self
+    }
+
+    /// The stage, ready to fit.
+    pub(super) fn method(&self, settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
+        let method: Box<dyn Method> = match self.build {
+            Build::Plain(build) => build(settings),
+            Build::Spectral(build) => Box::new(build(settings)),
+            Build::Metric(build) => Box::new(build(settings)),
+            Build::Composite(build) => build(settings, inner)?,
+        };
+        if self.parameters.iter().any(|parameter| parameter.name == "balance") {
+            return Ok(Box::new(Supervised { method, balance: Balance::from_settings(settings) }));
+        }
+        Ok(method)
+    }
+}
+
+fn plain<M: Declared + Method + 'static>(name: &'static str) -> Declaration {
+    Declaration::new::<M>(name, false, Build::Plain(|settings| Box::new(M::from_settings(settings))))
+}
+
+fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration {
+    let build = |settings: &Settings| SpectralStage {
+        method: Box::new(M::from_settings(settings)),
+        dimension: Dimension::from_settings(settings),
+        shrinkage: Shrinkage::from_settings(settings),
+    };
+    let traits = M::from_settings(&[]).traits();
+    let mut declaration = Declaration::new::<M>(name, traits.supervised, Build::Spectral(build));
+    declaration.parameters.push(traits.keep.parameter());
+    declaration.with_if::<Shrinkage>(traits.shrinks).with_if::<Balance>(traits.supervised)
+}
+
+fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
+    let build = |settings: &Settings| MetricStage {
+        method: Box::new(M::from_settings(settings)),
+        optimiser: Optimiser::from_settings(settings),
+    };
+    Declaration::new::<M>(name, true, Build::Metric(build)).with::<Optimiser>().with::<Balance>()
+}
+
+fn composite<D: Declared>(
+    name: &'static str,
+    inner: &'static [&'static str],
+    build: fn(&Settings, &[Recipe]) -> Result<Box<dyn Method>>,
+) -> Declaration {
+    Declaration { inner, ..Declaration::new::<D>(name, true, Build::Composite(build)) }
+}
+
+fn alternate(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
+    let (embedding, metric) = (only_spectral(&inner[0])?, only_metric(&inner[1])?);
+    Ok(Box::new(Alternate { embedding, metric, rounds: Rounds::from_settings(settings) }))
+}
+
+fn tune(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
+    Ok(Box::new(Tune::from_settings(settings).over(&inner[0].with_declared_ranges())?))
+}
+
+fn only_spectral(recipe: &Recipe) -> Result<SpectralStage> {
+    match &recipe.stages[..] {
+        [stage @ Stage { declaration: Declaration { build: Build::Spectral(build), .. }, .. }] => Ok(build(&stage.settings())),
+        _ => Err(Error::Usage(format!("{recipe} is not one graph embedding, such as lda or lsda"))),
+    }
+}
+
+fn only_metric(recipe: &Recipe) -> Result<MetricStage> {
+    match &recipe.stages[..] {
+        [stage @ Stage { declaration: Declaration { build: Build::Metric(build), .. }, .. }] => Ok(build(&stage.settings())),
+        _ => Err(Error::Usage(format!("{recipe} is not one metric learner, such as lmnn or nca"))),
+    }
+}

@@ -1,0 +1,13 @@
+//! The solvers. Centring, rank, shrinkage and scaling live here and nowhere else.
+
+mod descent;
+mod lbfgs;
+mod objective;
+mod shrinkage;
+mod space;
+mod spectral;
+
+pub(crate) use descent::{Descent, knob};
+pub(crate) use objective::{Candidates, Loss};
+pub(crate) use space::{Basis, Space};
+pub(crate) use spectral::{Gain, Problem, Scaling, Solver};

@@ -1,0 +1,155 @@
+//! The value and gradient of a loss on squared distances after a linear map.
+
+use faer::{Mat, Scale};
+use rayon::prelude::*;
+
+use super::lbfgs::add_scaled;
+use crate::error::Result;
+use crate::kernels::{self, vectorized};
+use crate::linalg::{self, as_rows, as_rows_mut};
+use crate::{Context, Samples, parallel};
+
+const BLOCK_ROWS: usize = 128;
+
+/// What a metric learner minimises: for each sample, a function of its distances to a few others.
+pub(crate) trait Loss: Sync {
+    /// The squared distance in `embedded` that the first step should see as 1.
+    fn unit(&self, embedded: &Samples, context: &Context) -> Result<f64>;
+
+    /// The pairs that bear on the loss at this embedding, and those that soon may.
+    fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates>;
+
+    /// One sample's loss. Replaces its squared distances to `others` by the loss's derivatives.
+    fn sample(&self, row: usize, others: &[u32], distances: &mut [f64]) -> f64;
+
+    /// The number of terms that the loss is averaged over before it is regularised.
+    fn terms(&self) -> usize;
+}
+
+/// The working set: for each sample, the others that its loss is computed from.
+pub(crate) struct Candidates {
+    pub lists: Vec<Vec<u32>>,
+    /// Whether pairs that bear on the loss were left out to bound memory.
+    pub truncated: bool,
+}
+
+impl Candidates {
+    /// Appends to each list what only `other`'s has.
+    pub(super) fn include(&mut self, other: &Self) {
+        self.lists.par_iter_mut().zip(&other.lists).for_each(|(list, other)| {
+            let mut known = list.clone();
+            known.sort_unstable();
+            list.extend(other.iter().filter(|row| known.binary_search(row).is_err()));
+        });
+    }
+}
+
+/// The mean loss plus λ‖M/m - I‖²/q, where M = L'L has q rows and m = tr(M)/q.
+pub(super) struct Objective<'a> {
+    /// Centred samples, row after row.
+    pub points: &'a Samples<'a>,
+    pub loss: &'a dyn Loss,
+    pub regularization: f64,
+}
+
+/// A pair whose squared distance the loss depends on, with the derivative.
+struct Pull {
+    from: u32,
+    to: u32,
+    weight: f64,
+}
+
+impl Objective<'_> {
+    /// The points after the map L, with zero columns added up to a whole number of vectors.
+    pub fn embed(&self, map: &Mat<f64>) -> Samples<'static> {
+        let (points, columns) = (self.points.to_f64(), self.points.columns());
+        let width = map.ncols().next_multiple_of(8);
+        let mut embedded = vec![0.0; self.points.rows() * width];
+        embedded.par_chunks_mut(512 * width).zip(points.par_chunks(512 * columns)).for_each(|(into, points)| {
+            let into = as_rows_mut(into, width).subcols_mut(0, map.ncols());
+            linalg::multiply_into(into, as_rows(points, columns), map.as_ref());
+        });
+        Samples::computed(embedded, width)
+    }
+
+    pub fn evaluate(&self, map: &Mat<f64>, candidates: &Candidates) -> (f64, Mat<f64>) {
+        let embedded = self.embed(map);
+        let (width, embedded) = (embedded.columns(), embedded.to_f64());
+        let mut forces = vec![0.0; embedded.len()];
+        let blocks = forces.par_chunks_mut(BLOCK_ROWS * width).zip(candidates.lists.par_chunks(BLOCK_ROWS));
+        let (losses, pulls): (Vec<f64>, Vec<Vec<Pull>>) = blocks
+            .enumerate()
+            .map(|(block, (forces, lists))| self.measure(&embedded, block * BLOCK_ROWS, lists, forces))
+            .unzip();
+        react(&embedded, width, &pulls, &mut forces);
+
+        let (points, terms) = (self.points.to_f64(), self.loss.terms().max(1) as f64);
+        let (points, forces) = (as_rows(&points, map.nrows()), as_rows(&forces, width).subcols(0, map.ncols()));
+        let gradient = parallel::sum(points.nrows(), 2048, |rows| {
+            linalg::multiply(points.get(rows.clone(), ..).transpose(), forces.get(rows, ..))
+        });
+        let mut gradient = gradient * Scale(2.0 / terms);
+        let value = losses.iter().sum::<f64>() / terms + self.regularize(map, &mut gradient);
+        (value, gradient)
+    }
+
+    /// The loss of a block of samples; adds Σ weight·(own - other) to each one's force.
+    fn measure(&self, embedded: &[f64], first: usize, lists: &[Vec<u32>], forces: &mut [f64]) -> (f64, Vec<Pull>) {
+        let width = forces.len() / lists.len();
+        let point = |row: u32| &embedded[row as usize * width..][..width];
+        let (mut loss, mut pulls, mut distances) = (0.0, Vec::new(), Vec::new());
+        for ((from, others), force) in (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width)) {
+            distances.resize(others.len(), 0.0);
+            vectorized!(for (distance, &to) in distances.iter_mut().zip(others) {
+                *distance = kernels::squared_distance(point(to), point(from));
+            });
+            loss += self.loss.sample(from as usize, others, &mut distances);
+            vectorized!(for (&weight, &to) in distances.iter().zip(others) {
+                if weight != 0.0 {
+                    add_difference(force, weight, point(from), point(to));
+                    pulls.push(Pull { from, to, weight });
+                }
+            });
+        }
+        (loss, pulls)
+    }
+
+    /// Returns the penalty, q·‖M‖²/tr(M)² - 1 times λ, and adds its gradient.
+    fn regularize(&self, map: &Mat<f64>, gradient: &mut Mat<f64>) -> f64 {
+        if self.regularization == 0.0 {
+            return 0.0;
+        }
+        let metric = linalg::gram(map.as_ref());
+        let (trace, size) = (linalg::trace(&metric), metric.squared_norm_l2());
+        let weight = self.regularization * map.ncols() as f64 / (trace * trace);
+        add_scaled(gradient, 4.0 * weight, &linalg::multiply(map.as_ref(), metric.as_ref()));
+        add_scaled(gradient, -4.0 * weight * size / trace, map);
+        weight * size - self.regularization
+    }
+}
+
+/// Adds each pull's reaction to its far end. A thread owns a range of rows and meets the pulls on
+/// each in the same order, however the ranges are cut.
+fn react(embedded: &[f64], width: usize, pulls: &[Vec<Pull>], forces: &mut [f64]) {
+    let point = |row: u32| &embedded[row as usize * width..][..width];
+    let share = (forces.len() / width).div_ceil(rayon::current_num_threads()).max(BLOCK_ROWS);
+    forces.par_chunks_mut(share * width).enumerate().for_each(|(part, forces)| {
+        vectorized!(for pulls in pulls {
+            for pull in pulls {
+                let place = (pull.to as usize).wrapping_sub(part * share);
+                if place < share {
+                    let force = &mut forces[place * width..][..width];
+                    add_difference(force, pull.weight, point(pull.to), point(pull.from));
+                }
+            }
+        });
+    });
+}
+
+#[inline(always)]
+fn add_difference(sums: &mut [f64], weight: f64, own: &[f64], other: &[f64]) {
+    let pairs = own.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
+    for (sums, (own, other)) in sums.as_chunks_mut::<8>().0.iter_mut().zip(pairs) {
+        *sums = std::array::from_fn(|lane| sums[lane] + weight * (own[lane] - other[lane]));
+    }
+}

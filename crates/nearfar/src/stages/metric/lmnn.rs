@@ -1,0 +1,117 @@
+use super::Metric;
+use crate::error::Result;
+use crate::neighbors::{self, Among, Want};
+use crate::solve::{Candidates, Loss, knob};
+use crate::stages::{Training, parameters};
+use crate::{Context, Labels, Neighbors, Samples};
+
+/// The pairs that the working set may hold.
+const MOST_PAIRS: usize = 1 << 24;
+
+parameters! {
+    /// Large margin nearest neighbour (Weinberger and Saul, 2009): each sample's nearest kin are
+    /// pulled in, and rivals are pushed a margin beyond them.
+    pub struct Lmnn {
+        /// Kin that each sample pulls in.
+        k: usize = 3, in 1.., search [1, 3, 7];
+        /// Weight of pushing rivals against pulling kin.
+        push: f64 = 0.5, in (std::ops::Bound::Excluded(0.0), std::ops::Bound::Included(1.0));
+    }
+}
+
+impl Metric for Lmnn {
+    fn loss<'a>(&self, data: &'a Training, context: &Context) -> Result<Box<dyn Loss + 'a>> {
+        let labels = data.labels()?;
+        let targets = data.neighbors.at_least(self.k, Among::Kin, &data.samples, Some(labels), context)?;
+        Ok(Box::new(Hinge { targets: targets.truncated(self.k), labels, push: self.push }))
+    }
+
+    fn voters(&self) -> usize {
+        self.k
+    }
+}
+
+/// (1 - push)·Σ D(i, target) + push·Σ max(0, 1 + D(i, target) - D(i, rival)).
+/// A sample's list holds its targets, then its rivals.
+struct Hinge<'a> {
+    targets: Neighbors,
+    labels: &'a Labels,
+    push: f64,
+}
+
+impl Hinge<'_> {
+    /// The squared distance to each sample's farthest target.
+    fn reaches(&self, embedded: &Samples) -> Vec<f64> {
+        let reach = |row: usize| {
+            let point = embedded.row(row);
+            self.targets.list(row).map(|(target, _)| embedded.squared_distance(target, &point)).fold(0.0, f64::max)
+        };
+        (0..embedded.rows()).map(reach).collect()
+    }
+}
+
+impl Loss for Hinge<'_> {
+    fn unit(&self, embedded: &Samples, _: &Context) -> Result<f64> {
+        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64 / knob("UNIT", 4.0))
+    }
+
+    fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
+        let reaches = self.reaches(embedded);
+        let mut lists: Vec<Vec<u32>> = (0..reaches.len()).map(|row| self.targets.rows(row).to_vec()).collect();
+        let mut open: Vec<bool> = lists.iter().map(|targets| !targets.is_empty()).collect();
+        let (mut room, mut most) = (MOST_PAIRS, MOST_PAIRS / lists.len() + 1);
+        let buffer = knob("BUFFER", 1.1);
+        // A few samples have most of the rivals, so those whose share ran out get what is left.
+        loop {
+            // The nearest rivals always stay in sight, or the map could shrink unopposed.
+            let want = |row: usize| match open[row] {
+                true => Want { least: most.min(3), most, squared_radius: buffer * (reaches[row] + 1.0) },
+                false => Want::nearest(0),
+            };
+            let rivals = neighbors::among(embedded, Some(self.labels), Among::Rivals, &want, context)?;
+            for (row, list) in lists.iter_mut().enumerate().filter(|(row, _)| !rivals.rows(*row).is_empty()) {
+                list.truncate(self.targets.rows(row).len());
+                list.extend(rivals.rows(row));
+            }
+            for (row, open) in open.iter_mut().enumerate() {
+                *open &= rivals.rows(row).len() == most && rivals.reach(row) < reaches[row] + 1.0;
+                room = room.saturating_sub(if *open { 0 } else { rivals.rows(row).len() });
+            }
+            let unfinished = open.iter().filter(|open| **open).count();
+            if unfinished == 0 || room / unfinished < 2 * most {
+                return Ok(Candidates { lists, truncated: unfinished > 0 });
+            }
+            most = room / unfinished;
+        }
+    }
+
+    fn sample(&self, row: usize, _: &[u32], distances: &mut [f64]) -> f64 {
+        let (targets, rivals) = distances.split_at_mut(self.targets.rows(row).len());
+        let (mut on_stack, mut on_heap) = ([0.0; 16], Vec::new());
+        let violations = on_stack.get_mut(..targets.len()).unwrap_or_else(|| {
+            on_heap.resize(targets.len(), 0.0);
+            &mut on_heap
+        });
+        let mut hinge = 0.0;
+        for rival in rivals {
+            let mut count = 0.0;
+            for (target, violations) in targets.iter().zip(violations.iter_mut()) {
+                let excess = 1.0 + target - *rival;
+                let violated = f64::from(excess > 0.0);
+                hinge += excess * violated;
+                count += violated;
+                *violations += violated;
+            }
+            *rival = -self.push * count;
+        }
+        let pull: f64 = targets.iter().sum();
+        for (target, violations) in targets.iter_mut().zip(violations) {
+            *target = (1.0 - self.push) + self.push * *violations;
+        }
+        (1.0 - self.push) * pull + self.push * hinge
+    }
+
+    fn terms(&self) -> usize {
+        (0..self.targets.queries()).map(|row| self.targets.rows(row).len()).sum()
+    }
+}

@@ -1,0 +1,11 @@
+//! Stages that state a loss on distances.
+
+mod alternate;
+mod lmnn;
+mod nca;
+mod stage;
+
+pub(crate) use alternate::{Alternate, Rounds};
+pub(crate) use lmnn::Lmnn;
+pub(crate) use nca::Nca;
+pub(crate) use stage::{Metric, MetricStage, Optimiser};

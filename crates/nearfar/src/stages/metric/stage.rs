@@ -1,0 +1,114 @@
+//! From a stated loss to a fitted metric: the part that all metric learners share.
+
+use faer::Mat;
+
+use crate::error::Result;
+use crate::linalg::{self, Eigen};
+use crate::maps::{self, Linear};
+use crate::solve::{Descent, Loss, knob};
+use crate::stages::spectral::{Pca, check_components, note_shortfall};
+use crate::stages::{Fitted, Method, Training, clearly_better, parameters};
+use crate::{Context, Samples, Value};
+
+/// Unless more dimensions are asked for, the metric is learned on at most this many principal axes.
+const MOST_AXES: usize = 200;
+
+/// The regularisations that validation tries, each starting where the last one ended.
+const PATH: [f64; 4] = [10.0, 1.0, 0.1, 0.0];
+const STEPS_ON_PATH: usize = 12;
+
+/// A method that learns a linear map by minimising a loss on the distances after it.
+pub(crate) trait Metric: Send + Sync {
+    fn loss<'a>(&self, data: &'a Training, context: &Context) -> Result<Box<dyn Loss + 'a>>;
+
+    /// The neighbours that vote when a regularisation is validated.
+    fn voters(&self) -> usize {
+        1
+    }
+}
+
+parameters! {
+    pub struct Optimiser {
+        /// Dimensions to keep. auto keeps all in which the data varies, up to 200 principal axes.
+        n_components: Option<usize> = None, in 1..;
+        /// Weight of the penalty on the metric's distance from a sphere. auto picks among 10, 1, 0.1
+        /// and 0 on held-out training rows.
+        regularization: Option<f64> = None, in 0.0..;
+        /// The most steps that the optimiser takes.
+        max_iter: usize = 100, in 0..;
+    }
+}
+
+/// A metric learner with the parameters that all of them take.
+pub(crate) struct MetricStage {
+    pub method: Box<dyn Metric>,
+    pub optimiser: Optimiser,
+}
+
+impl MetricStage {
+    /// Fits with a regularisation other than the stage's own.
+    pub fn fit_with(&self, regularization: Option<f64>, data: &Training, context: &Context) -> Result<Fitted> {
+        let Optimiser { n_components, max_iter, .. } = self.optimiser;
+        let (axes, _) = Pca::leading(MOST_AXES.max(n_components.unwrap_or(0))).linear(data, context)?;
+        let points = maps::apply(&[axes.clone().into()], &data.samples, context)?;
+        let points = Samples::computed(points.to_f64().into_owned(), points.columns());
+        let dimensions = points.columns().min(n_components.unwrap_or(usize::MAX));
+        let regularization = match regularization {
+            Some(given) => given,
+            None => self.validate(data, &points, dimensions, context)?,
+        };
+
+        let loss = self.method.loss(data, context)?;
+        let mut descent = Descent::new(&points, &*loss, dimensions, context)?;
+        descent.run(regularization, max_iter, context)?;
+        let directions = linalg::multiply(axes.directions(), widest_first(descent.map(), &points)?.as_ref());
+
+        let mut fitted = Fitted::of(Linear::oriented(axes.mean(), directions.as_ref()));
+        note_shortfall(n_components, dimensions, &mut fitted);
+        fitted.chosen.push(("regularization", Value::Number(regularization)));
+        if descent.truncated() {
+            fitted.notes.push("approximated the loss from each sample's nearest candidates".into());
+        }
+        Ok(Fitted { losses: descent.history, iterations: descent.steps, ..fitted })
+    }
+
+    /// The strongest regularisation that no weaker one clearly beats on held-out rows.
+    fn validate(&self, data: &Training, points: &Samples, dimensions: usize, context: &Context) -> Result<f64> {
+        let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(PATH[0]) };
+        let (part, part_points) = (data.select(&split.train), points.select(&split.train));
+        let loss = self.method.loss(&part, context)?;
+        let mut descent = Descent::new(&part_points, &*loss, dimensions, context)?;
+        let mut best: Option<(f64, Vec<bool>)> = None;
+        for regularization in PATH {
+            descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
+            let hits = data.hits(&split, &embed(points, descent.map()), self.method.voters(), context)?;
+            if knob("DEBUG2", 0.0) > 0.0 { eprint!("{regularization}:{}/{} ", hits.iter().filter(|h| **h).count(), hits.len()); }
+            if best.as_ref().is_none_or(|(_, holder)| clearly_better(&hits, holder, knob("DEV", 0.5))) {
+                best = Some((regularization, hits));
+            }
+        }
+        Ok(best.map_or(PATH[0], |(regularization, _)| regularization))
+    }
+}
+
+fn embed(points: &Samples, map: &Mat<f64>) -> Samples<'static> {
+    Samples::from_matrix(linalg::multiply(linalg::as_rows(&points.to_f64(), map.nrows()), map.as_ref()).as_ref())
+}
+
+/// The same metric, rotated so that its leading dimensions hold the most variance.
+fn widest_first(map: &Mat<f64>, points: &Samples) -> Result<Mat<f64>> {
+    let total = linalg::gram(linalg::as_rows(&points.to_f64(), map.nrows()));
+    let (_, rotation) = Eigen::top(linalg::restricted(total.as_ref(), map.as_ref()), map.ncols())?;
+    Ok(linalg::multiply(map.as_ref(), rotation.as_ref()))
+}
+
+impl Method for MetricStage {
+    fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
+        check_components(self.optimiser.n_components, data)?;
+        self.fit_with(self.optimiser.regularization, data.labelled()?, context)
+    }
+
+    fn n_components(&self) -> Option<usize> {
+        self.optimiser.n_components
+    }
+}

@@ -1,0 +1,18 @@
+//! The stages. Each is one file, and one line in the catalogue.
+
+mod fitted;
+pub(crate) mod metric;
+mod parameters;
+pub(crate) mod prepare;
+pub(crate) mod spectral;
+mod supervised;
+mod training;
+mod validation;
+
+pub(crate) use fitted::{Fitted, Method};
+pub use parameters::{Kind, Parameter, Value};
+pub(crate) use parameters::{Declared, POSITIVE, Setting, Settings, bounds, choice, parameters};
+pub(crate) use supervised::{Balance, Supervised};
+pub(crate) use training::Training;
+pub use validation::Split;
+pub(crate) use validation::{clearly_better, stratified_folds};

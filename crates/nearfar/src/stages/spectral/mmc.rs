@@ -1,0 +1,22 @@
+use super::prelude::*;
+
+parameters! {
+    /// The maximum margin criterion (Li, Jiang and Zhang, 2006): the scatter between classes minus
+    /// that within them.
+    ///
+    /// It is not metric-learn's `MMC`.
+    pub struct Mmc {
+        /// Weight of the scatter within classes.
+        alpha: f64 = 1.0, in 0.0.., search [0.3, 1.0, 3.0, 10.0, 30.0];
+    }
+}
+
+impl Spectral for Mmc {
+    fn problem(&self, data: &Frame) -> Result<Problem> {
+        Ok(Problem::Difference(data.moments.between() - self.alpha * &data.moments.within))
+    }
+
+    fn traits(&self) -> Traits {
+        Traits::DIFFERENCE
+    }
+}

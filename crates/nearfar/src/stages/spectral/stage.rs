@@ -1,0 +1,109 @@
+//! From a stated problem to a fitted projection: the part that all spectral stages share.
+
+use faer::Mat;
+
+use super::dimension::{self, Keep};
+use super::{Dimension, check_components, note_shortfall};
+use crate::error::Result;
+use crate::maps::Linear;
+use crate::scatter::Frame;
+use crate::solve::{Problem, Solver, Space};
+use crate::stages::{Fitted, Method, Training, parameters};
+use crate::{Context, Value};
+
+/// A method that builds graphs, forms scatters and asks for their best directions.
+pub(crate) trait Spectral: Send + Sync {
+    fn problem(&self, data: &Frame) -> Result<Problem>;
+
+    fn traits(&self) -> Traits;
+}
+
+/// What the shared machinery needs to know about a method.
+#[derive(Clone, Copy)]
+pub(crate) struct Traits {
+    pub supervised: bool,
+    /// Whether it takes `shrinkage`.
+    pub shrinks: bool,
+    pub keep: Keep,
+}
+
+impl Traits {
+    pub const RATIO: Self = Self { supervised: true, shrinks: true, keep: Keep::Validated };
+    pub const DIFFERENCE: Self = Self { shrinks: false, ..Self::RATIO };
+    pub const UNSUPERVISED_RATIO: Self = Self { supervised: false, ..Self::RATIO };
+}
+
+parameters! {
+    pub struct Shrinkage {
+        /// How far the scatter to be minimised is moved toward a sphere. auto takes the share with
+        /// the best leave-one-out likelihood, at most 0.25.
+        shrinkage: Option<f64> = None, in 0.0..=1.0, search [None, Some(0.02), Some(0.1), Some(0.5)];
+    }
+}
+
+/// A spectral method with the parameters that all of them take.
+pub(crate) struct SpectralStage {
+    pub method: Box<dyn Spectral>,
+    pub dimension: Dimension,
+    pub shrinkage: Shrinkage,
+}
+
+impl SpectralStage {
+    /// Reduces a problem in `space`, and records the shrinkage that it chose.
+    pub fn solver<'a>(&self, problem: Problem, space: &'a Space, fitted: &mut Fitted, context: &Context) -> Result<Solver<'a>> {
+        let traits = self.method.traits();
+        let shrinkage = match self.shrinkage.shrinkage {
+            _ if !traits.shrinks => 0.0,
+            Some(given) => given,
+            None => space.automatic_shrinkage(traits.supervised)?,
+        };
+        if traits.shrinks {
+            fitted.chosen.push(("shrinkage", Value::Number(shrinkage)));
+        }
+        context.check()?;
+        Solver::new(problem, &space.basis, shrinkage, context)
+    }
+
+    /// The directions to keep, in the coordinates of `data`'s space.
+    fn directions(&self, solver: &Solver, data: &Training, fitted: &mut Fitted, context: &Context) -> Result<Mat<f64>> {
+        let (space, keep) = (data.space(context)?, self.method.traits().keep);
+        let classes = data.labels().ok().map(|labels| labels.classes());
+        let (least, most) = keep.bounds(self.dimension.n_components, classes, space.basis.rank());
+        fitted.eigenvalues = solver.values(most);
+        let mut directions = solver.directions(&fitted.eigenvalues)?;
+        if least < most {
+            let count = dimension::validated(data, space.coordinates(data.centred()), &directions, least, context)?;
+            directions.truncate(directions.nrows(), count);
+            fitted.eigenvalues.truncate(count);
+        }
+        note_shortfall(self.dimension.n_components, directions.ncols(), fitted);
+        Ok(directions)
+    }
+
+    /// Fits with the graphs of `graphs`, which holds the same rows as `data` in other columns.
+    pub fn fit_with_graphs(&self, data: &Training, graphs: &Training, context: &Context) -> Result<Fitted> {
+        let space = data.space(context)?;
+        let frame = graphs.frame_in(space.coordinates(data.centred()), &space.moments, context);
+        self.fit_problem(self.method.problem(&frame)?, data, context)
+    }
+
+    fn fit_problem(&self, problem: Problem, data: &Training, context: &Context) -> Result<Fitted> {
+        let (space, mut fitted) = (data.space(context)?, Fitted::default());
+        let solver = self.solver(problem, space, &mut fitted, context)?;
+        let directions = space.lift(self.directions(&solver, data, &mut fitted, context)?, data.centred());
+        fitted.maps.push(Linear::oriented(&data.statistics().mean, directions.as_ref()).into());
+        Ok(fitted)
+    }
+}
+
+impl Method for SpectralStage {
+    fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
+        check_components(self.dimension.n_components, data)?;
+        let data = if self.method.traits().supervised { data.labelled()? } else { data };
+        self.fit_problem(self.method.problem(&data.frame(context)?)?, data, context)
+    }
+
+    fn n_components(&self) -> Option<usize> {
+        self.dimension.n_components
+    }
+}

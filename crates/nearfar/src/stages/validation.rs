@@ -1,0 +1,82 @@
+//! Seeded, stratified splits inside the training rows.
+
+use rand::seq::SliceRandom;
+
+use super::Training;
+use crate::error::Result;
+use crate::neighbors::{Search, Vote, Want};
+use crate::{Context, Labels, Samples};
+
+/// Rows to learn from and rows to judge by, counted from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Split {
+    /// The rows to learn from.
+    pub train: Vec<usize>,
+    /// The rows to judge by.
+    pub test: Vec<usize>,
+}
+
+/// The fold of each row. Rows are dealt out class by class, in the order given, so that even
+/// classes of two lose a sample in only some folds. A class of one is in no fold.
+pub(crate) fn stratified_folds(labels: &Labels, order: &[usize], folds: usize) -> Vec<Option<usize>> {
+    let mut places = vec![usize::MAX; labels.classes()];
+    let mut classes: Vec<Vec<usize>> = Vec::new();
+    for (&row, class) in order.iter().filter_map(|row| Some((row, labels.class(*row)?))) {
+        if places[class] == usize::MAX {
+            places[class] = classes.len();
+            classes.push(Vec::new());
+        }
+        classes[places[class]].push(row);
+    }
+    let mut assigned = vec![None; labels.rows()];
+    for (turn, row) in classes.into_iter().filter(|rows| rows.len() > 1).flatten().enumerate() {
+        assigned[row] = Some(turn % folds);
+    }
+    assigned
+}
+
+impl Training<'_> {
+    /// The original rows in a seeded order that follows from their values, not from their positions.
+    pub fn shuffled(&self, context: &Context) -> Vec<usize> {
+        let mean = &self.statistics().mean;
+        let mut rows: Vec<(u64, usize)> =
+            (0..self.originals).map(|row| (self.samples.squared_distance(row, mean).to_bits(), row)).collect();
+        rows.sort_unstable();
+        rows.shuffle(&mut context.random(0));
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// Up to `count` folds; none if no class has two samples. A mirrored copy trains wherever its
+    /// original does, and is never tested.
+    pub fn folds(&self, count: usize, context: &Context) -> Result<Vec<Split>> {
+        let assigned = stratified_folds(self.labels()?, &self.shuffled(context), count);
+        let split = |fold| {
+            let test: Vec<usize> = (0..self.originals).filter(|&row| assigned[row] == Some(fold)).collect();
+            let mut held: Vec<u32> = test.iter().map(|&row| self.origins[row]).collect();
+            held.sort_unstable();
+            let train = (0..self.rows()).filter(|&row| held.binary_search(&self.origins[row]).is_err());
+            Split { train: train.collect(), test }
+        };
+        Ok((0..count).map(split).filter(|split| !split.test.is_empty()).collect())
+    }
+
+    /// For each test row of a split, whether `k` neighbours among its training rows name its class,
+    /// judged in `embedded`, which holds all rows.
+    pub fn hits(&self, split: &Split, embedded: &Samples, k: usize, context: &Context) -> Result<Vec<bool>> {
+        let (gallery, probes) = (embedded.select(&split.train), embedded.select(&split.test));
+        let found = Search::new(&gallery, &probes, &|_| Want::nearest(k)).run(&context.quiet())?;
+        let (classes, mut vote) = (self.labels()?.codes(), Vote::default());
+        let hit = |(probe, &row): (usize, &usize)| {
+            vote.winner(found.list(probe).map(|(other, _)| classes[split.train[other]])) == Some(classes[row])
+        };
+        Ok(split.test.iter().enumerate().map(hit).collect())
+    }
+}
+
+/// Whether `challenger` is right on more of the same probes than `holder` by over `deviations`
+/// standard deviations of the difference, were the two equally good (McNemar).
+pub(crate) fn clearly_better(challenger: &[bool], holder: &[bool], deviations: f64) -> bool {
+    let only = |a: &[bool], b: &[bool]| a.iter().zip(b).filter(|(a, b)| **a && !**b).count() as f64;
+    let (wins, losses) = (only(challenger, holder), only(holder, challenger));
+    wins - losses > deviations * (wins + losses).sqrt()
+}
