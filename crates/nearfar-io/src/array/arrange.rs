@@ -1,0 +1,83 @@
+//! Lays an array out as one sample a row.
+
+use nearfar::{ImageShape, Samples, Values};
+use rayon::prelude::*;
+
+use super::Array;
+use crate::error::{Result, ensure};
+use crate::limits;
+
+/// The axis that counts the samples.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SampleAxis {
+    First,
+    Last,
+}
+
+impl SampleAxis {
+    pub fn of(self, shape: &[usize]) -> usize {
+        match self {
+            Self::First => 0,
+            Self::Last => shape.len() - 1,
+        }
+    }
+}
+
+/// Returns the samples, and their shape if they are pictures. The other axes are flattened, the
+/// first of them fastest if `column_major`.
+pub fn into_rows(
+    array: Array,
+    axis: SampleAxis,
+    column_major: bool,
+) -> Result<(Samples<'static>, Option<ImageShape>)> {
+    ensure!(array.len() > 0, "{array} is empty.");
+    let mut axes = lengths_and_strides(&array);
+    let (rows, row_stride) = axes.remove(axis.of(&array.shape));
+    limits::ROWS.check(rows)?;
+    axes.retain(|&(length, _)| length > 1);
+    let image = match axes[..] {
+        [(height, _), (width, _)] => Some(ImageShape { width, height, column_major }),
+        _ => None,
+    };
+    if column_major {
+        axes.reverse();
+    }
+    let columns = limits::PIXELS.check(array.len() / rows)?;
+    let offsets = axes.iter().fold(vec![0], |offsets, &(length, stride)| {
+        offsets.iter().flat_map(|start| (0..length).map(move |at| start + at * stride)).collect()
+    });
+
+    let in_place = (rows == 1 || row_stride == columns) && offsets.iter().copied().eq(0..columns);
+    let values = match array.into_numbers()? {
+        values if in_place => values,
+        Values::U8(values) => gather(&values, row_stride, &offsets)?.into(),
+        Values::F32(values) => gather(&values, row_stride, &offsets)?.into(),
+        Values::F64(values) => gather(&values, row_stride, &offsets)?.into(),
+    };
+    Ok((Samples::new(values, columns)?, image))
+}
+
+fn lengths_and_strides(array: &Array) -> Vec<(usize, usize)> {
+    let shape = &array.shape;
+    let faster = |axis: usize| if array.column_major { &shape[..axis] } else { &shape[axis + 1..] };
+    (0..shape.len()).map(|axis| (shape[axis], faster(axis).iter().product())).collect()
+}
+
+fn gather<T>(values: &[T], row_stride: usize, offsets: &[usize]) -> Result<Vec<T>>
+where
+    T: Copy + Default + Send + Sync,
+{
+    // Several rows at a time, so that a transposition uses each cache line that it loads.
+    const BAND: usize = 16;
+    let columns = offsets.len();
+    let mut rows = limits::filled(T::default(), values.len())?;
+    rows.par_chunks_mut(BAND * columns).enumerate().for_each(|(band, out)| {
+        let height = out.len() / columns;
+        for (column, offset) in offsets.iter().enumerate() {
+            for row in 0..height {
+                out[row * columns + column] = values[(band * BAND + row) * row_stride + offset];
+            }
+        }
+    });
+    Ok(rows)
+}

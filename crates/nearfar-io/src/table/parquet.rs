@@ -1,0 +1,195 @@
+//! Parquet. A column of lists, such as embeddings, becomes a column for each element.
+
+use parquet::basic::{ConvertedType, LogicalType, Type};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+
+use super::cell::Cell;
+use super::cells::Cells;
+use super::{Column, Table};
+use crate::error::{Error, Result, ensure, intact};
+use crate::wording::quoted;
+use crate::{label, limits};
+
+const BATCH_ROWS: usize = 1024;
+
+type File = SerializedFileReader<bytes::Bytes>;
+
+/// Takes a cell with its row and its position in that row's list.
+type Visit<'a> = dyn FnMut(usize, usize, Cell) -> Result<()> + 'a;
+
+pub fn read(bytes: Vec<u8>) -> Result<Table> {
+    let file = File::new(bytes.into()).map_err(Error::damaged)?;
+    let metadata = file.metadata().file_metadata();
+    let rows = limits::ROWS.check(metadata.num_rows().try_into().map_err(Error::damaged)?)?;
+    let leaves: Vec<Leaf> = (metadata.schema_descr().columns().iter().enumerate())
+        .map(|(index, schema)| Leaf { file: &file, index, schema: schema.clone() })
+        .collect();
+    ensure!(rows > 0 && !leaves.is_empty(), "the table has no rows of data.");
+    let parts: Vec<Vec<Column>> = leaves.iter().map(Leaf::columns).collect::<Result<_>>()?;
+    let width = limits::COLUMNS.check(parts.iter().map(Vec::len).sum())?;
+
+    let mut numbers = limits::filled(f64::NAN, limits::VALUES.check_shape(&[rows, width])?)?;
+    let (mut texts, mut start) = (Vec::new(), 0);
+    for (leaf, part) in leaves.iter().zip(&parts) {
+        leaf.scan(usize::MAX, &mut |row, position, cell| {
+            intact!(row < rows, "it has more rows than it declares");
+            ensure!(position < part.len(), "the list in row {} is longer than the first.", row + 1);
+            let at = row * width + start + position;
+            numbers[at] = cell.number().unwrap_or(f64::NAN);
+            if let Cell::Spelled(_, text) | Cell::Text(text) = cell {
+                texts.push((at, text.into()));
+            }
+            Ok(())
+        })?;
+        start += part.len();
+    }
+    Ok(Table::new("Parquet", parts.concat(), Cells::from_parts(width, numbers, texts)))
+}
+
+/// A column as Parquet stores it.
+struct Leaf<'a> {
+    file: &'a File,
+    index: usize,
+    schema: ColumnDescPtr,
+}
+
+impl Leaf<'_> {
+    fn is_list(&self) -> bool {
+        self.schema.max_rep_level() > 0
+    }
+
+    fn name(&self) -> String {
+        let path = self.schema.path().parts();
+        // A list's path ends in two parts of Parquet's own, such as `list.element`.
+        let own = if self.is_list() { path.len().saturating_sub(2).max(1) } else { path.len() };
+        label::from_text(&path[..own].join(".")).unwrap_or_default()
+    }
+
+    fn is_half(&self) -> bool {
+        self.schema.logical_type_ref() == Some(&LogicalType::Float16)
+    }
+
+    fn columns(&self) -> Result<Vec<Column>> {
+        let (name, single) =
+            (self.name(), self.schema.physical_type() == Type::FLOAT || self.is_half());
+        if !self.is_list() {
+            return Ok(vec![Column { single, ..Column::named(name) }]);
+        }
+        let mut length = 1;
+        self.scan(BATCH_ROWS, &mut |_, position, _| {
+            length = limits::COLUMNS.check(length.max(position + 1))?;
+            Ok(())
+        })?;
+        let element =
+            |at| Column { name: Some(format!("{name}[{at}]")), single, list: Some(name.clone()) };
+        Ok((0..length).map(element).collect())
+    }
+
+    /// Visits the cells until at least `rows` rows are done.
+    fn scan(&self, rows: usize, visit: &mut Visit) -> Result<()> {
+        let mut scan = Scan { schema: &self.schema, wanted: rows, rows: 0, visit };
+        (0..self.file.num_row_groups())
+            .try_for_each(|group| self.scan_group(group, &mut scan))
+            .map_err(|error| error.at(format!("column {}", quoted(&self.name()))))
+    }
+
+    fn scan_group(&self, group: usize, scan: &mut Scan) -> Result<()> {
+        use ConvertedType::{DECIMAL, UINT_32, UINT_64};
+
+        let group = self.file.get_row_group(group).map_err(Error::damaged)?;
+        let stored = self.schema.converted_type();
+        let scale = 10_f64.powi(if stored == DECIMAL { self.schema.type_scale() } else { 0 });
+        let from_bytes = |bytes: &[u8], spelling: &mut String| match bytes {
+            &[low, high] if self.is_half() => Some(half::f16::from_le_bytes([low, high]).to_f64()),
+            [first, rest @ ..] if stored == DECIMAL => {
+                let whole =
+                    rest.iter().fold(*first as i8 as f64, |sum, &b| sum * 256.0 + f64::from(b));
+                Some(whole / scale)
+            }
+            _ => {
+                spelling.push_str(&String::from_utf8_lossy(
+                    &bytes[..bytes.len().min(limits::TEXT_BYTES.most)],
+                ));
+                None
+            }
+        };
+        let from_integer = |integer: i128, spelling: &mut String| {
+            if stored != DECIMAL && integer.abs() as f64 >= label::LARGEST_EXACT {
+                *spelling = integer.to_string();
+            }
+            Some(integer as f64 / scale)
+        };
+        match group.get_column_reader(self.index).map_err(Error::damaged)? {
+            ColumnReader::FloatColumnReader(reader) => scan.run(reader, |&v, _| Some(v.into())),
+            ColumnReader::DoubleColumnReader(reader) => scan.run(reader, |&v, _| Some(v)),
+            ColumnReader::Int32ColumnReader(reader) => scan.run(reader, |&v, spelling| {
+                from_integer(if stored == UINT_32 { (v as u32).into() } else { v.into() }, spelling)
+            }),
+            ColumnReader::Int64ColumnReader(reader) => scan.run(reader, |&v, spelling| {
+                from_integer(if stored == UINT_64 { (v as u64).into() } else { v.into() }, spelling)
+            }),
+            ColumnReader::Int96ColumnReader(reader) => {
+                scan.run(reader, |v, spelling| from_integer(v.to_nanos().into(), spelling))
+            }
+            ColumnReader::BoolColumnReader(reader) => scan.run(reader, |&v, spelling| {
+                spelling.push_str(if v { "True" } else { "False" });
+                Some(v.into())
+            }),
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                scan.run(reader, |v, spelling| from_bytes(v.data(), spelling))
+            }
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                scan.run(reader, |v, spelling| from_bytes(v.data(), spelling))
+            }
+        }
+    }
+}
+
+/// A pass down one column, over all row groups.
+struct Scan<'a, 'b> {
+    schema: &'a ColumnDescriptor,
+    wanted: usize,
+    rows: usize,
+    visit: &'a mut Visit<'b>,
+}
+
+impl Scan<'_, '_> {
+    /// `convert` returns a value's number, writes its spelling, or does both.
+    fn run<T: DataType>(
+        &mut self,
+        mut reader: ColumnReaderImpl<T>,
+        convert: impl Fn(&T::T, &mut String) -> Option<f64>,
+    ) -> Result<()> {
+        let (mut position, mut spelling) = (0, String::new());
+        while self.rows < self.wanted {
+            let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
+            let (_, _, levels) = reader
+                .read_records(BATCH_ROWS, Some(&mut defined), Some(&mut repeated), &mut values)
+                .map_err(Error::damaged)?;
+            if levels == 0 {
+                break;
+            }
+            let mut values = values.iter();
+            for level in 0..levels {
+                // Repetition level 0 begins a row, and only the full definition level has a value.
+                let begins_row = self.rows == 0 || repeated.get(level).is_none_or(|&r| r == 0);
+                (self.rows, position) =
+                    if begins_row { (self.rows + 1, 0) } else { (self.rows, position + 1) };
+                let is_null = defined.get(level).is_some_and(|&d| d < self.schema.max_def_level());
+                spelling.clear();
+                let value = if is_null { None } else { values.next() };
+                let cell = match value.and_then(|value| convert(value, &mut spelling)) {
+                    Some(number) if number.is_nan() => Cell::Empty,
+                    Some(number) if spelling.is_empty() => Cell::Number(number),
+                    Some(number) => Cell::Spelled(number, &spelling),
+                    None => Cell::from_string(&spelling),
+                };
+                (self.visit)(self.rows - 1, position, cell)?;
+            }
+        }
+        Ok(())
+    }
+}

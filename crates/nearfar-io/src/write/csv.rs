@@ -1,0 +1,31 @@
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use nearfar::Samples;
+
+use super::{LABEL_COLUMN, column_names, with_values};
+use crate::label::spreadsheet_text;
+
+pub fn write(
+    out: &mut dyn Write,
+    samples: &Samples,
+    labels: Option<&[Option<String>]>,
+) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(column_names(samples).chain(labels.map(|_| LABEL_COLUMN.into())))?;
+    let mut text = String::new();
+    for row in 0..samples.rows() {
+        with_values!(samples, |values| {
+            for value in &values[row * samples.columns()..][..samples.columns()] {
+                text.clear();
+                // The debug form is the shortest that reads back exactly, with an exponent if need be.
+                write!(text, "{value:?}").map_err(io::Error::other)?;
+                writer.write_field(&text)?;
+            }
+        });
+        let label =
+            labels.map(|labels| spreadsheet_text(labels[row].as_deref().unwrap_or_default()));
+        writer.write_record(label.as_deref())?;
+    }
+    writer.flush()
+}
