@@ -57,7 +57,7 @@ pub use data::{Dataset, ImageShape, Labels, Layout, Resampler, Samples, Values};
 pub use error::{Error, Result};
 pub use evaluate::{
     BestOnTest, Comparison, Confusion, DEFAULT_RECIPES, EvaluateOptions, Evaluation, Failure, Mistake, OpenSet,
-    Outcome, Protocol, Recognition, Trial, evaluate,
+    Outcome, Plan, Protocol, Recognition, Trial, evaluate,
 };
 pub use graph::Graph;
 pub use kernels::instruction_set;

@@ -2,12 +2,14 @@
 
 mod duplicates;
 mod outcome;
+mod plan;
 mod protocol;
 mod recognition;
 mod statistics;
 mod trial;
 
 pub use outcome::{BestOnTest, Confusion, Failure, Mistake, OpenSet, Outcome};
+pub use plan::Plan;
 pub use protocol::{Protocol, Trial};
 pub use recognition::Recognition;
 use serde::Serialize;
@@ -44,7 +46,7 @@ impl Default for EvaluateOptions {
 }
 
 /// The results of [`evaluate`].
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Evaluation {
     /// For each protocol in turn, a row for each recipe and each value that it sweeps.
     pub results: Vec<Outcome>,

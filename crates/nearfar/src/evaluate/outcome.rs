@@ -29,6 +29,9 @@ pub struct Outcome {
     pub per_split: Vec<Option<f64>>,
     /// The papers' optimistic figure.
     pub best_on_test: Option<BestOnTest>,
+    /// The recipe of this row, ready to fit.
+    #[serde(skip)]
+    pub parsed: Recipe,
     /// The protocol in words.
     pub protocol: String,
     /// The recipe as typed, ranges and all.
@@ -146,6 +149,7 @@ impl Outcome {
             std: standard_deviation(&accuracies),
             per_split: splits.iter().map(|score| Some(score.as_ref().ok()?.accuracy)).collect(),
             best_on_test,
+            parsed: variant.recipe.clone(),
             protocol: protocol.describe(),
             source: source.text().into(),
             varied: variant.varied.clone(),

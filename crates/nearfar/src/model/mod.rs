@@ -200,7 +200,8 @@ impl Model {
         }
     }
 
-    fn required_gallery(&self) -> Result<&Gallery<'static>> {
+    /// The gallery, or an error that says how to get one.
+    pub fn required_gallery(&self) -> Result<&Gallery<'static>> {
         self.gallery().ok_or_else(|| Error::Data("the model has no gallery. Enroll labelled samples first".into()))
     }
 }

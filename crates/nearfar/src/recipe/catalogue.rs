@@ -56,6 +56,7 @@ pub fn stage(name: &str) -> Result<&'static Declaration> {
 }
 
 /// What a stage is called, what it does and what it takes.
+#[derive(serde::Serialize)]
 pub struct Declaration {
     /// Its name in a recipe.
     pub name: &'static str,
@@ -65,7 +66,9 @@ pub struct Declaration {
     pub parameters: Vec<Parameter>,
     /// Whether it learns from labels.
     pub supervised: bool,
-    help: &'static str,
+    /// What it does, in paragraphs. The first is a summary.
+    pub help: Vec<String>,
+    #[serde(skip)]
     pub(super) build: Build,
 }
 
@@ -77,13 +80,10 @@ pub(super) enum Build {
 }
 
 impl Declaration {
-    /// What it does, in paragraphs. The first is a summary.
-    pub fn help(&self) -> Vec<String> {
-        self.help.split("\n\n").map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
-    }
-
     fn new<D: Declared>(name: &'static str, supervised: bool, build: Build) -> Self {
-        Self { name, inner: &[], parameters: D::parameters(), supervised, help: D::HELP, build }
+        let unwrapped = |paragraph: &str| paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+        let help = D::HELP.split("\n\n").map(unwrapped).collect();
+        Self { name, inner: &[], parameters: D::parameters(), supervised, help, build }
     }
 
     fn with<D: Declared>(self) -> Self {

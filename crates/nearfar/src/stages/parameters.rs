@@ -36,7 +36,8 @@ impl From<usize> for Value {
 }
 
 /// The kind of value that a parameter takes.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// A whole number.
     Count,
@@ -49,7 +50,7 @@ pub enum Kind {
 }
 
 /// One parameter of a stage.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize)]
 pub struct Parameter {
     /// Its name in a recipe.
     pub name: &'static str,
@@ -61,6 +62,7 @@ pub struct Parameter {
     pub default: Value,
     /// The values that `tune` tries unless some are given.
     pub search: Vec<Value>,
+    #[serde(skip)]
     pub(crate) range: (Bound<f64>, Bound<f64>),
 }
 

@@ -1,0 +1,74 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use nearfar::{Dataset, FitOptions, Recipe};
+
+use super::{check_output, inspect};
+use crate::console::Console;
+use crate::error::InFile;
+use crate::input::{Named, Reading};
+use crate::{Result, store};
+
+/// Learn a model from labelled samples
+#[derive(Args)]
+#[command(after_help = "Example:
+  nearfar fit faces/ -o faces.nearfar --false-accept 0.05
+  nearfar fit table.csv -r 'pca(energy=0.98)+lsda+lmnn' -o table.nearfar")]
+pub(crate) struct Fit {
+    /// A folder of photos, a table or an array
+    data: PathBuf,
+
+    /// The stages to fit; a range or list in it is tuned. See `nearfar stages`
+    #[arg(short, long, default_value = "lda")]
+    recipe: String,
+
+    /// Where to write the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// Answer "unknown" for strangers, accepting at most this share of them
+    #[arg(long, value_name = "RATE")]
+    false_accept: Option<f64>,
+
+    /// Keep no samples in the model; it can transform, but not predict until some are enrolled
+    #[arg(long)]
+    no_gallery: bool,
+
+    /// More samples, without labels, that help to shape the space
+    #[arg(long, value_name = "DATA")]
+    unlabelled: Option<PathBuf>,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Fit {
+    pub fn run(&self, console: &Console) -> Result<()> {
+        let recipe: Recipe = self.recipe.parse()?;
+        let inputs = [Some(&self.data), self.unlabelled.as_ref(), self.reading.labels.as_ref()];
+        check_output(&self.output, &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>())?;
+
+        let mut input = self.reading.read(&self.data, None, console)?;
+        if recipe.needs_labels() || self.false_accept.is_some() {
+            input.labels(&self.data)?;
+        }
+        if let Some(path) = &self.unlabelled {
+            let reading = Reading { label_column: None, ..self.reading.with_labels(None) };
+            let more = reading.read(path, Some(input.data.layout()), console)?;
+            let data = Dataset::unlabelled(more.data.samples().clone());
+            input.append(Named { data, ..more }, path)?;
+        }
+
+        let options = FitOptions { gallery: !self.no_gallery, false_accept: self.false_accept };
+        let model = recipe.fit_with(&input.data, options, &console.context).in_file(&self.data)?;
+        console.write(|| Ok(store::save_model(&model, &self.output)?))?;
+
+        console.note_all(&model.summary().notes);
+        let left_out: Vec<&str> = model.summary().left_out.iter().map(|&row| input.names[row].as_str()).collect();
+        if !left_out.is_empty() {
+            console.say(format!("left out: {}", left_out.join(", ")));
+        }
+        console.say(format!("wrote {}", self.output.display()));
+        inspect::show_model(&model, false, console)
+    }
+}

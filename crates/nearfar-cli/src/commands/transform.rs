@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::check_output;
+use crate::console::Console;
+use crate::error::InFile;
+use crate::input::Reading;
+use crate::{Result, store};
+
+/// Write samples in a model's learned space
+#[derive(Args)]
+#[command(after_help = "Example:\n  nearfar transform table.nearfar table.csv -o embedded.npy")]
+pub(crate) struct Transform {
+    /// A model from `nearfar fit`
+    model: PathBuf,
+
+    /// The samples
+    data: PathBuf,
+
+    /// Where to write them: .npy, .csv, .mat or .parquet
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Transform {
+    pub fn run(&self, console: &Console) -> Result<()> {
+        check_output(&self.output, &[&self.model, &self.data])?;
+        let model = store::load_model(&self.model)?;
+        let data = self.reading.read(&self.data, Some(model.layout()), console)?.data;
+        let embedded = model.transform(data.samples(), &console.context).in_file(&self.data)?;
+        let labels: Option<Vec<_>> =
+            data.labels().map(|labels| (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect());
+        console.write(|| Ok(nearfar_io::write_samples(&self.output, &embedded, labels.as_deref())?))?;
+
+        let (rows, dimension, output) = (embedded.rows(), embedded.columns(), self.output.display().to_string());
+        let answer = json!({ "output": output, "rows": rows, "dimension": dimension });
+        console.answer(&answer, || format!("wrote {rows} x {dimension} to {output}"))
+    }
+}
