@@ -50,6 +50,11 @@ impl Context {
         Xoshiro256PlusPlus::seed_from_u64(self.seed ^ stream.wrapping_mul(0xD134_2543_DE82_EF95))
     }
 
+    /// A context with other random choices, for the same work done again.
+    pub(crate) fn reseeded(&self, turn: u64) -> Self {
+        Self { seed: self.seed.wrapping_add(turn.wrapping_mul(0x9E37_79B9_7F4A_7C15)), ..self.clone() }
+    }
+
     /// For the parts of a task that reports its own progress.
     pub(crate) fn quiet(&self) -> Self {
         Self { quiet: true, ..self.clone() }

@@ -53,13 +53,12 @@ mod model;
 mod evaluate;
 
 pub use context::{Context, Monitor};
-pub use data::{Dataset, ImageShape, Labels, Layout, Resampler, Samples, Values};
+pub use data::{Dataset, GraphMaker, ImageShape, Labels, Layout, OwnGraphs, Pair, Resampler, Samples, Triplet, Values};
 pub use error::{Error, Result};
 pub use evaluate::{
     BestOnTest, Comparison, Confusion, DEFAULT_RECIPES, EvaluateOptions, Evaluation, Failure, Mistake, OpenSet,
     Outcome, Plan, Protocol, Recognition, Trial, evaluate,
 };
-pub use graph::Graph;
 pub use kernels::instruction_set;
 pub use maps::Linear;
 pub use model::{FitOptions, Gallery, Header, Match, Model, Prediction, Summary, Verification};

@@ -6,7 +6,7 @@ use nearfar::{EvaluateOptions, Protocol, Recipe, Split};
 use super::positive;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::{Named, Reading};
+use crate::input::{Named, Reading, Supervision};
 use crate::report::{Report, Subject, tables};
 use crate::{Error, Result};
 
@@ -33,13 +33,16 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
 
-    /// Classes to keep out of each split's training rows, to play strangers
+    /// Classes to keep out of each split's training rows, to play strangers [default: a quarter with --false-accept]
     #[arg(long, value_name = "N", value_parser = positive)]
     strangers: Option<usize>,
 
     /// Measure the rates of a threshold that is set to accept this share of strangers
     #[arg(long, value_name = "RATE")]
     false_accept: Option<f64>,
+
+    #[command(flatten)]
+    supervision: Supervision,
 
     #[command(flatten)]
     splitting: Splitting,
@@ -89,10 +92,10 @@ impl Evaluate {
         let recipes: Vec<Recipe> = self.recipe.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         self.report.as_deref().map(Report::check_folder).transpose()?;
         let mut input = self.reading.read(&self.data, None, console)?;
-        let classes = input.labels(&self.data)?.names().len();
+        input.labels(&self.data)?;
+        input.data = self.supervision.add_to(input.data)?;
         let protocols = self.protocols(&mut input, console)?;
-        let strangers = self.strangers.or(self.false_accept.map(|_| classes.div_ceil(4))).unwrap_or(0);
-        let options = EvaluateOptions { k: self.k, strangers, false_accept: self.false_accept, ..Default::default() };
+        let options = EvaluateOptions { k: self.k, strangers: self.strangers, false_accept: self.false_accept, ..Default::default() };
 
         let evaluation = nearfar::evaluate(&input.data, &recipes, &protocols, &options, &console.context).in_file(&self.data)?;
         let subject = Subject { data: &input.data, names: &input.names, protocols: &protocols, options: &options };

@@ -6,7 +6,7 @@ use nearfar::{Dataset, FitOptions, Recipe};
 use super::{check_output, inspect};
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::{Named, Reading};
+use crate::input::{Named, Reading, Supervision};
 use crate::{Result, store};
 
 /// Learn a model from labelled samples
@@ -19,7 +19,7 @@ pub(crate) struct Fit {
     data: PathBuf,
 
     /// The stages to fit; a range or list in it is tuned. See `nearfar stages`
-    #[arg(short, long, default_value = "lda")]
+    #[arg(short, long, default_value = "auto")]
     recipe: String,
 
     /// Where to write the model
@@ -39,6 +39,9 @@ pub(crate) struct Fit {
     unlabelled: Option<PathBuf>,
 
     #[command(flatten)]
+    supervision: Supervision,
+
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -52,6 +55,7 @@ impl Fit {
         if recipe.needs_labels() || self.false_accept.is_some() {
             input.labels(&self.data)?;
         }
+        input.data = self.supervision.add_to(input.data)?;
         if let Some(path) = &self.unlabelled {
             let reading = Reading { label_column: None, ..self.reading.with_labels(None) };
             let more = reading.read(path, Some(input.data.layout()), console)?;

@@ -61,7 +61,7 @@ impl Subject<'_> {
     pub fn section(&self, description: &str, evaluation: &Evaluation, context: &Context) -> Result<Section> {
         let mut section = self.overview(description, evaluation)?;
         let Some(labels) = self.data.labels() else { return Ok(section) };
-        let trial = self.protocols[0].trials(labels, self.options.strangers, context)?.remove(0);
+        let trial = self.protocols[0].trials(labels, self.options, context)?.remove(0);
         let (train, test) = (self.data.select(&trial.train), self.data.select(&trial.test));
 
         let mut shown = curves::representatives(tables::by_protocol(evaluation)[0]);

@@ -33,6 +33,9 @@ pub(super) struct Experiment {
     folds: Option<usize>,
     split_files: Option<PathBuf>,
     k: Option<usize>,
+    /// What `{d}` stands for in a second fit of each recipe, which gives the figure that is best on
+    /// test and the curve against dimension. In the first fit it is `auto`.
+    dimensions: Option<usize>,
     dimension_step: Option<usize>,
     /// Show error in place of accuracy, as the paper does.
     #[serde(default)]
@@ -80,9 +83,18 @@ impl Experiment {
 
         let (mut whole, mut sources) = (Evaluation::default(), Vec::new());
         for (place, protocol) in protocols.iter().enumerate() {
-            let recipes = self.recipes(self.train_per_class.get(place).copied(), labels.names().len())?;
-            let protocol = std::slice::from_ref(protocol);
-            let evaluation = nearfar::evaluate(&input.data, &recipes, protocol, &options, &console.context).in_file(&path)?;
+            let evaluate = |dimensions: &str| {
+                let recipes = self.recipes(self.train_per_class.get(place).copied(), labels.names().len(), dimensions)?;
+                let protocol = std::slice::from_ref(protocol);
+                let evaluation = nearfar::evaluate(&input.data, &recipes, protocol, &options, &console.context);
+                evaluation.in_file(&path).map(|evaluation| (recipes, evaluation))
+            };
+            let (recipes, mut evaluation) = evaluate("auto")?;
+            if let Some(dimensions) = self.dimensions {
+                for (outcome, wide) in evaluation.results.iter_mut().zip(evaluate(&dimensions.to_string())?.1.results) {
+                    (outcome.best_on_test, outcome.by_dimension) = (wide.best_on_test, wide.by_dimension);
+                }
+            }
             let method = |outcome: &Outcome| recipes.iter().position(|recipe| recipe.text() == outcome.source);
             sources.extend(evaluation.results.iter().map(|outcome| (place, method(outcome))));
             whole = Evaluation { results: [whole.results, evaluation.results].concat(), ..evaluation };
@@ -113,10 +125,11 @@ impl Experiment {
     }
 
     /// The recipes for `size` training samples in each of `classes` classes.
-    fn recipes(&self, size: Option<usize>, classes: usize) -> Result<Vec<Recipe>> {
+    fn recipes(&self, size: Option<usize>, classes: usize, dimensions: &str) -> Result<Vec<Recipe>> {
         let recipe = |method: &Method| {
             let mut text = self.before.iter().fold(method.recipe.clone(), |recipe, before| format!("{before}+{recipe}"));
-            text = text.replace("{c-1}", &classes.saturating_sub(1).to_string());
+            text = text.replace("{c-1}", &classes.saturating_sub(1).to_string()).replace("{d}", dimensions);
+            text = text.replace(",n_components=auto)", ")").replace("(n_components=auto)", "");
             if let Some(kin) = size.map(|size| size.saturating_sub(1)) {
                 text = text.replace("{l-1}", &kin.to_string()).replace("{(l-1)c}", &kin.saturating_mul(classes).to_string());
             }

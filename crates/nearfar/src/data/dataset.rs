@@ -1,4 +1,6 @@
-use super::{ImageShape, Labels, Layout, Samples};
+use std::sync::Arc;
+
+use super::{GraphMaker, Hints, ImageShape, Labels, Layout, Pair, Samples, Triplet};
 use crate::error::{Result, ensure};
 
 /// Samples with their labels, if any, and what their columns mean.
@@ -7,6 +9,7 @@ pub struct Dataset<'a> {
     pub(crate) samples: Samples<'a>,
     pub(crate) labels: Option<Labels>,
     pub(crate) layout: Layout,
+    pub(crate) hints: Hints,
 }
 
 impl<'a> Dataset<'a> {
@@ -20,7 +23,7 @@ impl<'a> Dataset<'a> {
     /// Samples without labels, for the stages that need none.
     pub fn unlabelled(samples: Samples<'a>) -> Self {
         let layout = Layout { features: samples.columns(), ..Layout::default() };
-        Self { samples, labels: None, layout }
+        Self { samples, labels: None, layout, hints: Hints::default() }
     }
 
     /// Says what the columns are.
@@ -35,6 +38,25 @@ impl<'a> Dataset<'a> {
     pub fn with_image(self, image: ImageShape) -> Result<Self> {
         let layout = Layout { image: Some(image), ..self.layout.clone() };
         self.with_layout(layout)
+    }
+
+    /// Adds pairs for the stage `pairs` to learn from.
+    pub fn with_pairs(mut self, pairs: Vec<Pair>) -> Result<Self> {
+        self.hints.pairs = Some(pairs);
+        self.hints.check(self.samples.rows()).map(|()| self)
+    }
+
+    /// Adds triplets for the stage `triplets` to learn from.
+    pub fn with_triplets(mut self, triplets: Vec<Triplet>) -> Result<Self> {
+        self.hints.triplets = Some(triplets);
+        self.hints.check(self.samples.rows()).map(|()| self)
+    }
+
+    /// Adds the function that makes the graphs of the stage `graphs`. It is called for every fit,
+    /// with that fit's training rows alone.
+    pub fn with_graphs(mut self, maker: Arc<GraphMaker>) -> Self {
+        self.hints.graphs = Some(maker);
+        self
     }
 
     /// The samples.
@@ -58,6 +80,7 @@ impl<'a> Dataset<'a> {
             samples: self.samples.select(rows),
             labels: self.labels.as_ref().map(|labels| labels.select(rows)),
             layout: self.layout.clone(),
+            hints: self.hints.select(rows.iter().copied()),
         }
     }
 
@@ -69,6 +92,7 @@ impl<'a> Dataset<'a> {
             samples: self.samples.stacked(&other.samples),
             labels: Some(self.labels_or_blanks().stacked(&other.labels_or_blanks())),
             layout: self.layout.clone(),
+            hints: self.hints.clone(),
         })
     }
 

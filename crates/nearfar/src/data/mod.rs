@@ -3,6 +3,7 @@
 mod centred;
 mod columns;
 mod dataset;
+mod hints;
 mod labels;
 mod layout;
 mod resample;
@@ -11,6 +12,8 @@ mod samples;
 pub(crate) use centred::Centred;
 pub(crate) use columns::ColumnStatistics;
 pub use dataset::Dataset;
+pub(crate) use hints::Hints;
+pub use hints::{GraphMaker, OwnGraphs, Pair, Triplet};
 pub use labels::Labels;
 pub use layout::{ImageShape, Layout};
 pub use resample::Resampler;

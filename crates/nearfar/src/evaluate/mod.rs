@@ -29,8 +29,9 @@ pub struct EvaluateOptions {
     pub k: usize,
     /// The figure that is best on test considers only multiples of this dimension.
     pub dimension_step: usize,
-    /// Classes to keep out of training and gallery in each split, to play strangers.
-    pub strangers: usize,
+    /// Classes to keep out of training and gallery in each split, to play strangers. With a
+    /// false-accept rate it defaults to a quarter of them, and otherwise to none.
+    pub strangers: Option<usize>,
     /// Calibrate each fit to this false-accept rate, and measure the rates that result.
     pub false_accept: Option<f64>,
     /// Also measure ranks, recall and the ROC.
@@ -41,7 +42,13 @@ pub struct EvaluateOptions {
 
 impl Default for EvaluateOptions {
     fn default() -> Self {
-        Self { k: 1, dimension_step: 1, strangers: 0, false_accept: None, recognition: true, share: true }
+        Self { k: 1, dimension_step: 1, strangers: None, false_accept: None, recognition: true, share: true }
+    }
+}
+
+impl EvaluateOptions {
+    fn stranger_classes(&self, classes: usize) -> usize {
+        self.strangers.or(self.false_accept.map(|_| classes.div_ceil(4))).unwrap_or(0)
     }
 }
 
@@ -70,7 +77,7 @@ pub fn evaluate(
     crate::stages::Supervised::check_classes(labels.names()).map_err(|error| error.within("evaluation"))?;
     ensure!(options.k > 0 && options.dimension_step > 0, Usage, "k and the dimension step must be at least 1");
     if let Some(rate) = options.false_accept {
-        ensure!(options.strangers > 0, Usage, "a false-accept rate is measured on strangers. Say how many classes play them");
+        ensure!(options.strangers != Some(0), Usage, "a false-accept rate is measured on strangers. Say how many classes play them");
         Calibration::check(rate, labels)?;
     }
 
@@ -80,7 +87,7 @@ pub fn evaluate(
         sources.iter().flat_map(|source| source.variants().into_iter().map(move |variant| (source, variant))).collect();
     let recipes: Vec<&Recipe> = rows.iter().map(|(_, variant)| &variant.recipe).collect();
 
-    let plans = protocols.iter().map(|protocol| protocol.trials(labels, options.strangers, context));
+    let plans = protocols.iter().map(|protocol| protocol.trials(labels, options, context));
     let plans: Vec<Vec<Trial>> = plans.collect::<Result<_>>()?;
     let all: Vec<&Trial> = plans.iter().flatten().collect();
     let task = context.task("evaluating", all.len() * recipes.len());

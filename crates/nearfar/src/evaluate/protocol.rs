@@ -1,5 +1,6 @@
 use rand::seq::SliceRandom;
 
+use super::EvaluateOptions;
 use crate::error::{Result, ensure};
 use crate::stages::stratified_folds;
 use crate::{Context, Labels, Split};
@@ -48,7 +49,8 @@ pub struct Trial {
 
 impl Protocol {
     /// The splits, which depend only on the protocol, the labels and the seed.
-    pub fn trials(&self, labels: &Labels, strangers: usize, context: &Context) -> Result<Vec<Trial>> {
+    pub fn trials(&self, labels: &Labels, options: &EvaluateOptions, context: &Context) -> Result<Vec<Trial>> {
+        let strangers = options.stranger_classes(labels.classes());
         let (classes, rows) = (labels.classes(), labels.rows());
         let unseen = if let Self::UnseenClasses { classes, .. } = self { *classes } else { 0 };
         let held = strangers.saturating_add(unseen);

@@ -6,4 +6,4 @@ mod sparse;
 
 pub(crate) use cache::NeighborCache;
 pub(crate) use reconstruction::reconstruction_weights;
-pub use sparse::Graph;
+pub(crate) use sparse::Graph;

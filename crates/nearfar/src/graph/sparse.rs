@@ -3,7 +3,7 @@ use crate::{Labels, Neighbors, Samples};
 
 /// Weighted, directed links between samples, stored row by row.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Graph {
+pub(crate) struct Graph {
     starts: Vec<usize>,
     /// Ascending within a row.
     targets: Vec<u32>,
@@ -27,7 +27,7 @@ impl Graph {
         self.starts.len() - 1
     }
 
-    pub(crate) fn from_fn<L>(rows: usize, mut links: impl FnMut(usize) -> L) -> Self
+    pub fn from_fn<L>(rows: usize, mut links: impl FnMut(usize) -> L) -> Self
     where
         L: IntoIterator<Item = (usize, f64)>,
     {
@@ -47,42 +47,42 @@ impl Graph {
     }
 
     /// Links each sample to the first `k` of its neighbours, with weight 1.
-    pub(crate) fn of_neighbors(found: &Neighbors, k: usize) -> Self {
+    pub fn of_neighbors(found: &Neighbors, k: usize) -> Self {
         Self::from_fn(found.queries(), |row| found.list(row).take(k).map(|(other, _)| (other, 1.0)))
     }
 
-    pub(crate) fn links(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + '_ {
+    pub fn links(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + '_ {
         let range = self.starts[row]..self.starts[row + 1];
         self.targets[range.clone()].iter().map(|&to| to as usize).zip(self.weights[range].iter().copied())
     }
 
-    pub(crate) fn degrees(&self) -> Vec<f64> {
+    pub fn degrees(&self) -> Vec<f64> {
         (0..self.rows()).map(|row| self.links(row).map(|(_, weight)| weight).sum()).collect()
     }
 
     /// Links two samples if either links to the other.
-    pub(crate) fn symmetrized(&self) -> Self {
+    pub fn symmetrized(&self) -> Self {
         self.with_reverse().reweighted(|_, _, _| Some(1.0))
     }
 
     /// Links two samples if each links to the other. The weights must be 1.
-    pub(crate) fn mutual(&self) -> Self {
+    pub fn mutual(&self) -> Self {
         self.with_reverse().reweighted(|_, _, weight| (weight > 1.0).then_some(1.0))
     }
 
     /// The mean of the graph and its transpose.
-    pub(crate) fn averaged(&self) -> Self {
+    pub fn averaged(&self) -> Self {
         self.with_reverse().reweighted(|_, _, weight| Some(weight / 2.0))
     }
 
     /// The links within classes, and those between classes.
-    pub(crate) fn split_by_class(&self, labels: &Labels) -> (Self, Self) {
+    pub fn split_by_class(&self, labels: &Labels) -> (Self, Self) {
         let part = |same| self.reweighted(|i, j, w| ((labels.class(i) == labels.class(j)) == same).then_some(w));
         (part(true), part(false))
     }
 
     /// Weights each link by exp(-d²/width). The width defaults to the mean of d² over the links.
-    pub(crate) fn heat(&self, samples: &Samples, width: Option<f64>) -> Self {
+    pub fn heat(&self, samples: &Samples, width: Option<f64>) -> Self {
         let lengths = Self::from_fn(self.rows(), |row| {
             let point = samples.row(row);
             self.links(row).map(move |(other, _)| (other, samples.squared_distance(other, &point)))
@@ -93,14 +93,14 @@ impl Graph {
     }
 
     /// Gives each link the weight `change(from, to, weight)`, or drops it.
-    pub(crate) fn reweighted(&self, change: impl Fn(usize, usize, f64) -> Option<f64>) -> Self {
+    pub fn reweighted(&self, change: impl Fn(usize, usize, f64) -> Option<f64>) -> Self {
         let change = &change;
         Self::from_fn(self.rows(), |row| {
             self.links(row).filter_map(move |(to, weight)| Some((to, change(row, to, weight)?)))
         })
     }
 
-    pub(crate) fn transposed(&self) -> Self {
+    pub fn transposed(&self) -> Self {
         let mut starts = vec![0; self.starts.len()];
         self.targets.iter().for_each(|&to| starts[to as usize + 1] += 1);
         (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);

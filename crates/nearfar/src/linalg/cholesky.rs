@@ -63,4 +63,9 @@ impl Pivoted {
         pivots.truncate(rank);
         Self { pivots, factor }
     }
+
+    /// The factor of the pivots alone.
+    pub fn triangle(&self) -> Mat<f64> {
+        Mat::from_fn(self.pivots.len(), self.pivots.len(), |i, j| self.factor[(self.pivots[i], j)])
+    }
 }

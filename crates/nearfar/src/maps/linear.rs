@@ -2,9 +2,8 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Scaling, Transform, arrays, floats, vector};
-use crate::data::with_values;
 use crate::error::{Result, ensure};
-use crate::kernels::{self, vectorized};
+use crate::kernels;
 use crate::linalg::{self, as_rows, as_rows_mut};
 use crate::Samples;
 
@@ -119,10 +118,7 @@ impl Transform for Linear {
 
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {
         let (mean, offset) = (self.mean(), self.offset());
-        let mut centred = Vec::with_capacity(block.rows() * mean.len());
-        with_values!(block.values(), |values| vectorized!(for row in values.chunks_exact(mean.len()) {
-            centred.extend(row.iter().zip(mean).map(|(value, mean)| f64::from(*value) - mean));
-        }));
+        let centred = super::centred(block, mean);
         linalg::multiply_into(as_rows_mut(into, offset.len()), as_rows(&centred, mean.len()), self.directions());
         into.chunks_exact_mut(offset.len()).for_each(|row| kernels::add_scaled(row, 1.0, offset));
         Ok(())

@@ -1,20 +1,26 @@
 //! What fitted stages do to a sample.
 
 mod embedding;
+mod kernel;
 mod linear;
 mod picture;
 mod pointwise;
+mod two_sided;
 
 use std::ops::Range;
 
 pub(crate) use embedding::Placement;
+pub(crate) use kernel::Kernel;
 pub use linear::Linear;
-pub(crate) use picture::{Filter, PictureMap};
+pub(crate) use picture::{Filter, Gradients, Lighting, Patterns, PictureMap};
 pub(crate) use pointwise::{Normalization, Scaling};
+pub(crate) use two_sided::Bilinear;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::data::with_values;
 use crate::error::{Error, Result};
+use crate::kernels::vectorized;
 use crate::{Context, ImageShape, Samples, Values};
 
 const BLOCK_ROWS: usize = 192;
@@ -92,6 +98,8 @@ maps! {
     Normalize(Normalization),
     Picture(PictureMap),
     Placement(Placement),
+    Kernel(Kernel),
+    TwoSided(Bilinear),
 }
 
 impl Map {
@@ -102,6 +110,8 @@ impl Map {
             Self::Normalize(_) => Some("normalize"),
             Self::Picture(map) => Some(map.filter.stage()),
             Self::Placement(_) => Some("lle"),
+            Self::Kernel(_) => Some("rbf"),
+            Self::TwoSided(_) => Some("two_sided"),
         }
     }
 
@@ -158,6 +168,15 @@ pub(crate) fn apply(chain: &[Map], samples: &Samples, context: &Context) -> Resu
     };
     let overflow = |_| Error::Data("the values are too large for this model. Check their units".into());
     mapped.check_values().map_err(overflow).map(|()| mapped)
+}
+
+/// A block's rows minus a mean.
+fn centred(block: &Samples, mean: &[f64]) -> Vec<f64> {
+    let mut centred = Vec::with_capacity(block.rows() * mean.len());
+    with_values!(block.values(), |values| vectorized!(for row in values.chunks_exact(mean.len()) {
+        centred.extend(row.iter().zip(mean).map(|(value, mean)| f64::from(*value) - mean));
+    }));
+    centred
 }
 
 /// The values of an array that is known to hold f64.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::auto::Auto;
 use super::tune::Tune;
 use super::{Recipe, Stage};
 use crate::error::{Error, Result};
@@ -13,10 +14,17 @@ use crate::Parameter;
 
 static STAGES: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
     vec![
+        plain::<Auto>("auto").supervised(),
         plain::<Raw>("raw"),
         plain::<Standardize>("standardize"),
         plain::<Normalize>("normalize"),
         plain::<Resize>("resize"),
+        plain::<Illumination>("illumination"),
+        plain::<Hog>("hog"),
+        plain::<Lbp>("lbp"),
+        plain::<Flip>("flip"),
+        plain::<Clean>("clean").supervised(),
+        plain::<Rbf>("rbf"),
         plain::<Pca>("pca"),
         spectral::<Lda>("lda"),
         spectral::<Mmc>("mmc"),
@@ -34,8 +42,12 @@ static STAGES: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
         spectral::<LgeMmc>("lge_mmc"),
         spectral::<Ladp>("ladp"),
         spectral::<Rca>("rca"),
+        spectral::<Graphs>("graphs"),
         metric::<Lmnn>("lmnn"),
         metric::<Nca>("nca"),
+        metric::<Pairs>("pairs"),
+        metric::<Triplets>("triplets"),
+        composite::<Sides>("two_sided", &["embedding"], two_sided),
         composite::<Rounds>("alternate", &["embedding", "metric"], alternate).with::<Balance>(),
         composite::<Tune>("tune", &["recipe"], tune),
     ]
@@ -86,6 +98,10 @@ impl Declaration {
         Self { name, inner: &[], parameters: D::parameters(), supervised, help, build }
     }
 
+    fn supervised(self) -> Self {
+        Self { supervised: true, ..self }
+    }
+
     fn with<D: Declared>(self) -> Self {
         self.with_if::<D>(true)
     }
@@ -104,7 +120,7 @@ impl Declaration {
             Build::Composite(build) => build(settings, inner)?,
         };
         if self.parameters.iter().any(|parameter| parameter.name == "balance") {
-            return Ok(Box::new(Supervised { method, balance: Balance::from_settings(settings) }));
+            return Ok(Box::new(Supervised { method, balance: Balance::from_settings(settings), needs_labels: self.supervised }));
         }
         Ok(method)
     }
@@ -119,11 +135,12 @@ fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration
         method: Box::new(M::from_settings(settings)),
         dimension: Dimension::from_settings(settings),
         shrinkage: Shrinkage::from_settings(settings),
+        unlabelled: Unlabelled::from_settings(settings),
     };
     let traits = M::from_settings(&[]).traits();
     let mut declaration = Declaration::new::<M>(name, traits.supervised, Build::Spectral(build));
     declaration.parameters.push(traits.keep.parameter());
-    declaration.with_if::<Shrinkage>(traits.shrinks).with_if::<Balance>(traits.supervised)
+    declaration.with_if::<Shrinkage>(traits.shrinks).with_if::<Balance>(traits.supervised).with_if::<Unlabelled>(traits.uses_unlabelled())
 }
 
 fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
@@ -131,7 +148,7 @@ fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
         method: Box::new(M::from_settings(settings)),
         optimiser: Optimiser::from_settings(settings),
     };
-    Declaration::new::<M>(name, true, Build::Metric(build)).with::<Optimiser>().with::<Balance>()
+    Declaration::new::<M>(name, M::from_settings(&[]).needs_labels(), Build::Metric(build)).with::<Optimiser>().with::<Balance>()
 }
 
 fn composite<D: Declared>(
@@ -145,6 +162,10 @@ fn composite<D: Declared>(
 fn alternate(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
     let (embedding, metric) = (only_spectral(&inner[0])?, only_metric(&inner[1])?);
     Ok(Box::new(Alternate { embedding, metric, rounds: Rounds::from_settings(settings) }))
+}
+
+fn two_sided(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
+    Ok(Box::new(TwoSided { embedding: only_spectral(&inner[0])?, sides: Sides::from_settings(settings) }))
 }
 
 fn tune(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {

@@ -1,5 +1,6 @@
 //! Recipes: chains of stages, written the same way everywhere.
 
+mod auto;
 mod catalogue;
 mod chain;
 mod parse;

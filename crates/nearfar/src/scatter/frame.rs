@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::Moments;
-use crate::data::Centred;
+use crate::data::{Centred, Hints};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NeighborCache};
 use crate::neighbors::Among;
@@ -16,6 +16,7 @@ pub(crate) struct Frame<'a> {
     /// Coordinates with the same distances as the input, and perhaps fewer columns.
     pub compact: Centred<'a>,
     pub labels: Option<&'a Labels>,
+    pub hints: &'a Hints,
     pub cache: &'a NeighborCache,
     /// The coordinates of the scatters.
     pub centred: Centred<'a>,

@@ -141,9 +141,9 @@ impl Space {
 
     /// The shrinkage that suits the within-class scatter, or the total one if labels are not used.
     pub fn automatic_shrinkage(&self, supervised: bool) -> Result<f64> {
-        let Moments { rows, classes, within, total, .. } = &self.moments;
+        let Moments { rows, vectors, classes, within, total, .. } = &self.moments;
         let (scatter, classes) = if supervised { (within, *classes) } else { (total, 1) };
-        let choose = || shrinkage::automatic(self.basis.restrict(scatter.clone()), rows - classes);
+        let choose = || shrinkage::automatic(self.basis.restrict(scatter.clone()), (rows - classes) * vectors);
         parallel::cached(&self.shrinkages[usize::from(supervised)], choose).copied()
     }
 }
@@ -164,8 +164,8 @@ impl Span {
             }
             Ok(sum)
         });
-        let Pivoted { pivots, factor } = factor(&linalg::mirrored(gram?), 0.0)?;
-        let triangle = Mat::from_fn(pivots.len(), pivots.len(), |i, j| factor[(pivots[i], j)]);
+        let pivoted = factor(&linalg::mirrored(gram?), 0.0)?;
+        let (triangle, Pivoted { pivots, factor }) = (pivoted.triangle(), pivoted);
         let coordinates = Samples::from_matrix(factor.as_ref());
         Ok(Self { statistics: ColumnStatistics::of(&coordinates), coordinates, pivots, triangle })
     }

@@ -64,6 +64,8 @@ impl Balance {
 pub(crate) struct Supervised {
     pub method: Box<dyn Method>,
     pub balance: Balance,
+    /// False for a method that can learn from pairs or triplets instead.
+    pub needs_labels: bool,
 }
 
 impl Supervised {
@@ -78,10 +80,12 @@ impl Supervised {
 
 impl Method for Supervised {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
-        let labels = data.labels()?;
-        Self::check_classes(labels.names())?;
+        let hinted = !self.needs_labels && (data.hints.pairs.is_some() || data.hints.triplets.is_some() || data.labels().is_err());
+        if !hinted {
+            Self::check_classes(data.labels()?.names())?;
+        }
         self.balance.fit(data, context, |data| {
-            if labels.largest_class() > 1 {
+            if hinted || data.labels()?.largest_class() > 1 {
                 return self.method.fit(data, context);
             }
             let pca = Pca { n_components: self.method.n_components(), ..Pca::from_settings(&[]) };

@@ -1,8 +1,8 @@
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::Fitted;
-use crate::data::{Centred, ColumnStatistics};
+use crate::data::{Centred, ColumnStatistics, Hints};
 use crate::error::{Error, Result, ensure};
 use crate::graph::NeighborCache;
 use crate::maps::{self, Scaling};
@@ -15,6 +15,7 @@ use crate::{Context, Dataset, ImageShape, Labels, Samples, parallel};
 pub(crate) struct Training<'a> {
     pub samples: Samples<'a>,
     pub labels: Option<Labels>,
+    pub hints: Arc<Hints>,
     pub image: Option<ImageShape>,
     /// The row of the data set that each sample comes from.
     pub origins: Vec<u32>,
@@ -37,12 +38,14 @@ impl<'a> Training<'a> {
         ensure!(rows > 0, Data, "there are no rows to learn from");
         ensure!(rows < u32::MAX as usize, Data, "there are {rows} rows, and the limit is {}", u32::MAX - 1);
         data.samples.check_values()?;
-        Ok(Self { image: data.layout.image, ..Self::of(data.samples.view(), data.labels.clone()) })
+        let hints = Arc::new(data.hints.clone());
+        Ok(Self { hints, image: data.layout.image, ..Self::of(data.samples.view(), data.labels.clone()) })
     }
 
     fn of(samples: Samples<'a>, labels: Option<Labels>) -> Self {
         Self {
             labels,
+            hints: Arc::default(),
             image: None,
             origins: (0..samples.rows() as u32).collect(),
             originals: samples.rows(),
@@ -60,6 +63,7 @@ impl<'a> Training<'a> {
     /// The same rows with other columns.
     pub fn with_samples<'b>(&self, samples: Samples<'b>) -> Training<'b> {
         Training {
+            hints: self.hints.clone(),
             origins: self.origins.clone(),
             originals: self.originals,
             untouched: false,
@@ -71,6 +75,7 @@ impl<'a> Training<'a> {
     /// A copy of the given rows. Mirrored copies must come after originals.
     pub fn select(&self, rows: &[usize]) -> Training<'static> {
         Training {
+            hints: Arc::new(self.hints.select(rows.iter().copied())),
             image: self.image,
             origins: rows.iter().map(|&row| self.origins[row]).collect(),
             originals: rows.partition_point(|&row| row < self.originals),
@@ -173,6 +178,6 @@ impl<'a> Training<'a> {
     /// This set's graphs, with scatters in other coordinates of the same rows.
     pub fn frame_in<'b>(&'b self, centred: Centred<'b>, moments: &'b crate::scatter::Moments, context: &'b Context) -> Frame<'b> {
         let (samples, labels) = (&self.samples, self.complete_labels());
-        Frame { samples, compact: self.centred(), labels, cache: &self.neighbors, centred, moments, context }
+        Frame { samples, compact: self.centred(), labels, hints: &self.hints, cache: &self.neighbors, centred, moments, context }
     }
 }

@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::neighbors::{Search, Vote, Want};
 use crate::{Context, Labels, Samples};
 
+/// The samples that a class keeps in a sample of the rows, if it has that many.
+const USEFUL_CLASS: usize = 20;
+
 /// Rows to learn from and rows to judge by, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Split {
@@ -44,6 +47,27 @@ impl Training<'_> {
         rows.sort_unstable();
         rows.shuffle(&mut context.random(0));
         rows.into_iter().map(|(_, row)| row).collect()
+    }
+
+    /// About `count` original rows, ascending. Whole classes are passed over before any class is
+    /// thinned below a useful size.
+    pub fn sample(&self, count: usize, context: &Context) -> Vec<usize> {
+        let mut rows = self.shuffled(context);
+        if let Some(labels) = self.labels.as_ref().filter(|labels| labels.classes() * USEFUL_CLASS > count) {
+            let (mut taken, mut room) = (vec![None; labels.classes()], count);
+            rows.retain(|&row| {
+                let Some(class) = labels.class(row) else { return false };
+                let left = taken[class].get_or_insert_with(|| {
+                    let share = room.min(USEFUL_CLASS).min(labels.kin(row).len());
+                    room -= share;
+                    share
+                });
+                left.checked_sub(1).map(|fewer| *left = fewer).is_some()
+            });
+        }
+        rows.truncate(count);
+        rows.sort_unstable();
+        rows
     }
 
     /// Up to `count` folds; none if no class has two samples. A mirrored copy trains wherever its

@@ -25,6 +25,27 @@ pub(crate) trait Metric: Send + Sync {
     fn voters(&self) -> usize {
         1
     }
+
+    fn needs_labels(&self) -> bool {
+        true
+    }
+
+    /// Holds part of the supervision out, and runs `search` on that, unless nothing can be held out.
+    fn holdout(&self, data: &Training, context: &Context, search: &mut dyn FnMut(Holdout) -> Result<()>) -> Result<()> {
+        let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(()) };
+        let part = data.select(&split.train);
+        let hits = |embedded: &Samples| data.hits(&split, embedded, self.voters(), context);
+        search(Holdout { rows: &split.train, loss: &*self.loss(&part, context)?, hits: &hits })
+    }
+}
+
+/// A loss that some of the supervision was kept from.
+pub(crate) struct Holdout<'a> {
+    /// The rows that the loss is on.
+    pub rows: &'a [usize],
+    pub loss: &'a dyn Loss,
+    /// Which of the held-out cases an embedding of all rows gets right.
+    pub hits: &'a dyn Fn(&Samples) -> Result<Vec<bool>>,
 }
 
 parameters! {
@@ -74,19 +95,20 @@ impl MetricStage {
 
     /// The strongest regularisation that no weaker one clearly beats on held-out rows.
     fn validate(&self, data: &Training, points: &Samples, dimensions: usize, context: &Context) -> Result<f64> {
-        let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(PATH[0]) };
-        let (part, part_points) = (data.select(&split.train), points.select(&split.train));
-        let loss = self.method.loss(&part, context)?;
-        let mut descent = Descent::new(&part_points, &*loss, dimensions, context)?;
         let mut best: Option<(f64, Vec<bool>)> = None;
-        for regularization in PATH {
-            descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
-            let hits = data.hits(&split, &embed(points, descent.map()), self.method.voters(), context)?;
-            if knob("DEBUG2", 0.0) > 0.0 { eprint!("{regularization}:{}/{} ", hits.iter().filter(|h| **h).count(), hits.len()); }
-            if best.as_ref().is_none_or(|(_, holder)| clearly_better(&hits, holder, knob("DEV", 0.5))) {
-                best = Some((regularization, hits));
+        self.method.holdout(data, context, &mut |holdout| {
+            let part = points.select(holdout.rows);
+            let mut descent = Descent::new(&part, holdout.loss, dimensions, context)?;
+            for regularization in PATH {
+                descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
+                let hits = (holdout.hits)(&embed(points, descent.map()))?;
+                if knob("DEBUG2", 0.0) > 0.0 { eprint!("{regularization}:{}/{} ", hits.iter().filter(|h| **h).count(), hits.len()); }
+                if best.as_ref().is_none_or(|(_, holder)| clearly_better(&hits, holder, knob("DEV", 0.5))) {
+                    best = Some((regularization, hits));
+                }
             }
-        }
+            Ok(())
+        })?;
         Ok(best.map_or(PATH[0], |(regularization, _)| regularization))
     }
 }
@@ -105,7 +127,8 @@ fn widest_first(map: &Mat<f64>, points: &Samples) -> Result<Mat<f64>> {
 impl Method for MetricStage {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         check_components(self.optimiser.n_components, data)?;
-        self.fit_with(self.optimiser.regularization, data.labelled()?, context)
+        let data = if self.method.needs_labels() { data.labelled()? } else { data };
+        self.fit_with(self.optimiser.regularization, data, context)
     }
 
     fn n_components(&self) -> Option<usize> {

@@ -2,6 +2,7 @@
 
 mod cmvm;
 mod dimension;
+mod graphs;
 mod ladp;
 mod lda;
 mod lde;
@@ -18,10 +19,13 @@ mod pca;
 mod rca;
 mod slpp;
 mod stage;
+mod two_sided;
 mod udp;
+mod unlabelled;
 
 pub(crate) use cmvm::Cmvm;
 pub(crate) use dimension::{Dimension, Keep, UNLABELLED_DIMENSION, check_components, note_shortfall};
+pub(crate) use graphs::Graphs;
 pub(crate) use ladp::Ladp;
 pub(crate) use lda::Lda;
 pub(crate) use lde::Lde;
@@ -38,7 +42,9 @@ pub(crate) use pca::Pca;
 pub(crate) use rca::Rca;
 pub(crate) use slpp::Slpp;
 pub(crate) use stage::{Shrinkage, Spectral, SpectralStage, Traits};
+pub(crate) use two_sided::{Sides, TwoSided};
 pub(crate) use udp::Udp;
+pub(crate) use unlabelled::Unlabelled;
 
 /// What a file that states a problem uses.
 mod prelude {

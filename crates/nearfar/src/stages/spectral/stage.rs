@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::dimension::{self, Keep};
-use super::{Dimension, check_components, note_shortfall};
+use super::{Dimension, Unlabelled, check_components, note_shortfall};
 use crate::error::Result;
 use crate::maps::Linear;
 use crate::scatter::Frame;
@@ -31,6 +31,11 @@ impl Traits {
     pub const RATIO: Self = Self { supervised: true, shrinks: true, keep: Keep::Validated };
     pub const DIFFERENCE: Self = Self { shrinks: false, ..Self::RATIO };
     pub const UNSUPERVISED_RATIO: Self = Self { supervised: false, ..Self::RATIO };
+
+    /// A stage that keeps every dimension takes unlabelled rows as belonging to no chunklet.
+    pub fn uses_unlabelled(self) -> bool {
+        self.supervised && self.keep != Keep::All
+    }
 }
 
 parameters! {
@@ -46,6 +51,7 @@ pub(crate) struct SpectralStage {
     pub method: Box<dyn Spectral>,
     pub dimension: Dimension,
     pub shrinkage: Shrinkage,
+    pub unlabelled: Unlabelled,
 }
 
 impl SpectralStage {
@@ -99,7 +105,11 @@ impl SpectralStage {
 impl Method for SpectralStage {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         check_components(self.dimension.n_components, data)?;
-        let data = if self.method.traits().supervised { data.labelled()? } else { data };
+        let traits = self.method.traits();
+        if traits.uses_unlabelled() && self.unlabelled.unlabelled_weight > 0.0 && data.complete_labels().is_none() {
+            return self.fit_problem(self.unlabelled.problem(&*self.method, data, context)?, data, context);
+        }
+        let data = if traits.supervised { data.labelled()? } else { data };
         self.fit_problem(self.method.problem(&data.frame(context)?)?, data, context)
     }
 

@@ -1,0 +1,99 @@
+//! Picks a recipe by cross-validation inside the training rows.
+
+use super::{Chain, Recipe, fit_each};
+use crate::error::{Error, Result};
+use crate::solve::knob;
+use crate::stages::{Fitted, Method, Split, Supervised, Training, clearly_better, parameters};
+use crate::{Context, ImageShape, parallel};
+
+/// Larger sets are validated on a sample of this many rows.
+const MOST_ROWS: usize = 4000;
+
+const FOLDS: usize = 5;
+
+/// Validation goes on, with new folds, until this many rows have been tested or it has run out of turns.
+const ENOUGH_TESTS: usize = 600;
+const MOST_REPEATS: usize = 3;
+
+/// Larger pictures are shrunk to this many pixels along their longer side.
+const LONGEST_SIDE: usize = 56;
+
+/// With more columns than this, a table is taken for embeddings or signals.
+const WIDE: usize = 100;
+
+parameters! {
+    /// Picks features, method and dimension by cross-validation inside the training rows.
+    ///
+    /// It tries a short list that suits pictures, tables or embeddings, with `raw` always first,
+    /// and takes the earliest recipe that the best does not clearly beat.
+    pub struct Auto {}
+}
+
+/// The recipes to try, safest first.
+fn candidates(data: &Training) -> Vec<String> {
+    if let Ok(list) = std::env::var("CANDIDATES") { return list.split(' ').map(String::from).collect(); }
+    let (before, recipes): (String, &[&str]) = match data.image {
+        Some(shape) if shape.width.min(shape.height) >= 16 => (
+            shrink(shape),
+            &["flip+hog+lda+normalize", "hog+lda+normalize", "illumination+lda+normalize", "hog", "lda+normalize"],
+        ),
+        _ if data.samples.columns() > WIDE => (String::new(), &["lda", "lda+normalize", "normalize", "lsda", "lge_mmc", "rbf+lda"]),
+        _ => (String::new(), &["standardize", "lda", "rca", "lfda", "lmnn", "standardize+rbf+lda", "rbf+lda"]),
+    };
+    ["raw".into()].into_iter().chain(recipes.iter().map(|recipe| format!("{before}{recipe}"))).collect()
+}
+
+fn shrink(ImageShape { width, height, .. }: ImageShape) -> String {
+    let side = if width > height { "width" } else { "height" };
+    if width.max(height) > LONGEST_SIDE * 5 / 4 { format!("resize({side}={LONGEST_SIDE})+") } else { String::new() }
+}
+
+/// For each recipe, whether it names each test row rightly; nothing if it cannot be fitted.
+fn hits(recipes: &[&Recipe], data: &Training, split: &Split, context: &Context) -> Result<Vec<Option<Vec<bool>>>> {
+    let (labels, mut hits) = (data.labels()?, vec![None; recipes.len()]);
+    fit_each(recipes, &data.select(&split.train), &data.samples.select(&split.test), context, &mut |number, leaf| {
+        let named = leaf.and_then(|leaf| {
+            let (gallery, known) = leaf.training.gallery()?;
+            let found = crate::neighbors(&gallery, leaf.probes, 1, context)?;
+            let hit = |(probe, &row): (usize, &usize)| known.name(found.rows(probe)[0] as usize) == labels.name(row);
+            Ok(split.test.iter().enumerate().map(hit).collect())
+        });
+        hits[number] = named.ok();
+        context.check()
+    })?;
+    Ok(hits)
+}
+
+impl Auto {
+    fn choose<'a>(recipes: &[&'a Recipe], data: &Training, context: &Context) -> Result<&'a Recipe> {
+        if data.originals > MOST_ROWS {
+            return Self::choose(recipes, &data.select(&data.sample(MOST_ROWS, context)), context);
+        }
+        let repeats = ENOUGH_TESTS.div_ceil(data.originals).min(MOST_REPEATS);
+        let folds = (0..repeats).map(|repeat| data.folds(FOLDS, &context.reseeded(repeat as u64)));
+        let splits = folds.collect::<Result<Vec<_>>>()?.concat();
+        let task = context.task("choosing a recipe", splits.len());
+        let results = parallel::jobs(splits.len(), |fold| {
+            let hits = hits(recipes, data, &splits[fold], &context.quiet())?;
+            task.advance(1).map(|()| hits)
+        })?;
+
+        let joined = |number: usize| Some(results.iter().map(|fold| fold[number].clone()).collect::<Option<Vec<_>>>()?.concat());
+        let scored: Vec<(&Recipe, Vec<bool>)> = recipes.iter().enumerate().filter_map(|(n, &recipe)| Some((recipe, joined(n)?))).collect();
+        if knob("DEBUG2", 0.0) > 0.0 { eprintln!("{:?}", scored.iter().map(|(r, h)| format!("{r} {:.1}", 100.0 * h.iter().filter(|h| **h).count() as f64 / h.len() as f64)).collect::<Vec<_>>()); }
+        let best = scored.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
+        // Repeats test the same rows again, so they count for less than new ones would.
+        let doubt = knob("DOUBT", 1.0) * (repeats as f64).sqrt();
+        let safest = scored.iter().find(|(_, hits)| best.is_none_or(|(_, best)| !clearly_better(best, hits, doubt)));
+        Ok(safest.map_or(recipes[0], |(recipe, _)| recipe))
+    }
+}
+
+impl Method for Auto {
+    fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
+        Supervised::check_classes(data.labels()?.names())?;
+        let recipes = candidates(data).iter().map(|text| text.parse()).collect::<Result<Vec<Recipe>, Error>>()?;
+        let chosen = Self::choose(&recipes.iter().collect::<Vec<_>>(), data, context)?;
+        Ok(Chain::fit(chosen, data, context)?.into_choice())
+    }
+}
