@@ -1,0 +1,50 @@
+//! NumPy arrays as samples, and back, without a copy.
+
+use nearfar::{Samples, Values};
+use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::Array;
+use crate::job::value_error;
+
+/// A C-contiguous matrix. The Python side converts anything else.
+#[derive(FromPyObject)]
+pub enum Matrix<'py> {
+    F64(PyReadonlyArray2<'py, f64>),
+    F32(PyReadonlyArray2<'py, f32>),
+    U8(PyReadonlyArray2<'py, u8>),
+}
+
+impl Matrix<'_> {
+    pub fn samples(&self) -> PyResult<Samples<'_>> {
+        match self {
+            Self::F64(array) => borrow(array),
+            Self::F32(array) => borrow(array),
+            Self::U8(array) => borrow(array),
+        }
+    }
+}
+
+fn borrow<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<Samples<'a>>
+where
+    &'a [T]: Into<Values<'a>>,
+{
+    if !array.is_c_contiguous() {
+        return Err(value_error("the array must be C-contiguous"));
+    }
+    Samples::new(array.as_slice()?, array.shape()[1]).map_err(value_error)
+}
+
+pub fn matrix<T: Element>(python: Python<'_>, values: Vec<T>, columns: usize) -> PyResult<Array<'_>> {
+    let rows = values.len() / columns;
+    Ok(PyArray1::from_vec(python, values).reshape([rows, columns])?.into_any())
+}
+
+pub fn to_numpy<'py>(python: Python<'py>, samples: Samples) -> PyResult<Array<'py>> {
+    let columns = samples.columns();
+    match samples.into_values() {
+        Values::U8(values) => matrix(python, values.into_owned(), columns),
+        Values::F32(values) => matrix(python, values.into_owned(), columns),
+        Values::F64(values) => matrix(python, values.into_owned(), columns),
+    }
+}

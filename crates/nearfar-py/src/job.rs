@@ -1,0 +1,90 @@
+//! Runs work in a thread pool, without the interpreter's lock.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use nearfar::{Context, Monitor};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::Outcome;
+
+const REPORT_EVERY: Duration = Duration::from_millis(500);
+
+/// Pools by process and size. A forked child has none of its parent's threads, so it makes its own.
+static POOLS: Mutex<Vec<(u32, usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+
+/// The seed, threads and progress of a call, and the means to stop it from another thread.
+#[pyclass(frozen, module = "nearfar._core")]
+pub struct Job {
+    pub context: Context,
+    watch: Arc<Watch>,
+    pool: Arc<ThreadPool>,
+}
+
+struct Watch {
+    cancelled: AtomicBool,
+    report: Option<Py<PyAny>>,
+    /// The task that was last reported, and when.
+    reported: Mutex<(String, Instant)>,
+}
+
+impl Monitor for Watch {
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        let Some(report) = self.report.as_ref().filter(|_| !self.cancelled()) else { return };
+        let Ok(mut last) = self.reported.try_lock() else { return };
+        if last.0 != task || last.1.elapsed() > REPORT_EVERY {
+            *last = (task.to_owned(), Instant::now());
+            Python::attach(|python| report.call1(python, (task, done, total)).ok());
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+#[pymethods]
+impl Job {
+    #[new]
+    fn new(seed: u64, threads: usize, report: Option<Py<PyAny>>) -> PyResult<Self> {
+        let reported = Mutex::new((String::new(), Instant::now()));
+        let watch = Arc::new(Watch { cancelled: AtomicBool::new(false), report, reported });
+        Ok(Self { context: Context::new(seed).with_monitor(watch.clone()), watch, pool: pool(threads)? })
+    }
+
+    fn cancel(&self) {
+        self.watch.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Job {
+    pub fn run<T: Send>(&self, python: Python, work: impl FnOnce(&Context) -> Outcome<T> + Send) -> PyResult<T> {
+        let work = || self.pool.install(|| work(&self.context));
+        match python.detach(|| catch_unwind(AssertUnwindSafe(work))) {
+            Ok(Ok(result)) => Ok(result),
+            Ok(Err(_)) if self.watch.cancelled() => Err(PyKeyboardInterrupt::new_err(())),
+            Ok(Err(error)) => Err(value_error(error)),
+            Err(_) => Err(PyRuntimeError::new_err("a fault in nearfar itself, please report it")),
+        }
+    }
+}
+
+/// Called with the interpreter's lock, which `fork` holds too, so a child never finds `POOLS` locked.
+fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
+    let (mut pools, process) = (POOLS.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    if let Some((.., pool)) = pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads)) {
+        return Ok(pool.clone());
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+    pools.push((process, threads, pool.clone()));
+    Ok(pool)
+}
+
+pub fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}

@@ -1,0 +1,52 @@
+//! One generic binding. The classes that users see are in the Python package.
+
+mod arrays;
+mod data;
+mod evaluation;
+mod job;
+mod model;
+mod neighbors;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        data::{Data, read},
+        evaluation::Evaluation,
+        job::Job,
+        model::Model,
+        neighbors::{Index, neighbors},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+        module.add("DEFAULT_RECIPES", nearfar::DEFAULT_RECIPES)
+    }
+
+    /// Every stage's declaration, as JSON.
+    #[pyfunction]
+    fn stages() -> String {
+        serde_json::json!(nearfar::stages()).to_string()
+    }
+
+    #[pyfunction]
+    fn needs_labels(recipe: &str) -> PyResult<bool> {
+        Ok(recipe.parse::<nearfar::Recipe>().map_err(crate::job::value_error)?.needs_labels())
+    }
+
+    /// Runs the command, and returns its exit status.
+    #[pyfunction]
+    fn main(python: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        python.detach(|| nearfar_cli::run(arguments))
+    }
+}
+
+/// The result of work that runs without the interpreter.
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+type Array<'py> = Bound<'py, PyAny>;

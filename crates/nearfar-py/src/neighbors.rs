@@ -1,0 +1,36 @@
+use nearfar::{NeighborIndex, Neighbors};
+use pyo3::prelude::*;
+
+use crate::Array;
+use crate::arrays::{Matrix, matrix};
+use crate::job::Job;
+
+#[pyfunction]
+pub fn neighbors<'py>(python: Python<'py>, gallery: Matrix, queries: Matrix, k: usize, job: &Job) -> PyResult<[Array<'py>; 2]> {
+    let (gallery, queries) = (gallery.samples()?, queries.samples()?);
+    distances_and_rows(python, &job.run(python, |context| Ok(nearfar::neighbors(&gallery, &queries, k, context)?))?, k)
+}
+
+/// A gallery prepared for many searches.
+#[pyclass(frozen, module = "nearfar._core")]
+pub struct Index(NeighborIndex<'static>);
+
+#[pymethods]
+impl Index {
+    #[new]
+    fn new(python: Python, gallery: Matrix, job: &Job) -> PyResult<Self> {
+        let gallery = gallery.samples()?;
+        job.run(python, |_| Ok(Self(NeighborIndex::new(gallery.into_owned())?)))
+    }
+
+    fn search<'py>(&self, python: Python<'py>, queries: Matrix, k: usize, job: &Job) -> PyResult<[Array<'py>; 2]> {
+        let queries = queries.samples()?;
+        distances_and_rows(python, &job.run(python, |context| Ok(self.0.search(&queries, k, context)?))?, k)
+    }
+}
+
+fn distances_and_rows<'py>(python: Python<'py>, found: &Neighbors, k: usize) -> PyResult<[Array<'py>; 2]> {
+    let distances = (0..found.queries()).flat_map(|query| found.squared_distances(query)).map(|d| d.sqrt());
+    let rows = (0..found.queries()).flat_map(|query| found.rows(query)).map(|&row| i64::from(row));
+    Ok([matrix(python, distances.collect(), k)?, matrix(python, rows.collect(), k)?])
+}
