@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use nearfar::{ImageShape, Layout, Samples, Values};
+use rayon::prelude::*;
 
 use crate::error::{Error, Result, ensure};
 use crate::label::{self, Labels};
@@ -113,10 +114,17 @@ impl Draft {
     }
 
     fn settle_labels(&mut self, request: Request) -> Result<()> {
-        if let (Some(labels), Some(file)) = (request.labels, &request.options.labels) {
+        if let (Some(mut labels), Some(file)) = (request.labels, &request.options.labels) {
+            if labels.len() == self.samples.rows() + 1
+                && let Some(header) = label::header(&labels)
+            {
+                self.notes.push(format!("took {} for the header of the labels", quoted(header)));
+                labels.remove(0);
+            }
             ensure!(
                 labels.len() == self.samples.rows(),
-                "there are {}, but {} has {}. It needs one for each sample; name a header \"label\".",
+                "there are {}, but {} has {}. It needs one for each sample, under no \
+                 header or the header \"label\".",
                 counted(self.samples.rows(), "sample"),
                 file.display(),
                 counted(labels.len(), "label")
@@ -140,8 +148,9 @@ impl Draft {
         describe: impl Fn(usize, usize, f64) -> Gap,
     ) -> Result<Option<Vec<usize>>> {
         let samples = &self.samples;
-        let Some((row, column)) =
-            (0..samples.rows()).find_map(|row| Some((row, first_gap(samples, row)?)))
+        let Some((row, column)) = (0..samples.rows())
+            .into_par_iter()
+            .find_map_first(|row| Some((row, first_gap(samples, row)?)))
         else {
             return Ok(None);
         };
@@ -156,7 +165,7 @@ impl Draft {
             return Err(Error::because(format!("{cause}. {way_out}")).at(place));
         }
         let dropped = counted(samples.rows() - kept.len(), "row");
-        self.notes.push(format!("dropped {dropped} with missing values (first {place}: {cause})"));
+        self.notes.push(format!("dropped {dropped} with missing values (as in {place}: {cause})"));
         self.samples = samples.select(&kept);
         if let Found::Labels(labels, _) = &mut self.labels {
             *labels = kept.iter().map(|&row| labels[row].take()).collect();
@@ -260,10 +269,17 @@ fn account_of_labels(labels: &Labels, source: &str) -> Vec<String> {
 
 /// The first column of a row that is not finite.
 fn first_gap(samples: &Samples, row: usize) -> Option<usize> {
+    fn within<T: Copy + Into<f64>>(row: &[T]) -> Option<usize> {
+        let is_gap = |&value: &T| !value.into().is_finite();
+        // Unlike a search, a fold over the whole row is vectorised.
+        row.iter()
+            .fold(false, |any, value| any | is_gap(value))
+            .then(|| row.iter().position(is_gap))?
+    }
     let range = row * samples.columns()..(row + 1) * samples.columns();
     match samples.values() {
         Values::U8(_) => None,
-        Values::F32(values) => values[range].iter().position(|value| !value.is_finite()),
-        Values::F64(values) => values[range].iter().position(|value| !value.is_finite()),
+        Values::F32(values) => within(&values[range]),
+        Values::F64(values) => within(&values[range]),
     }
 }

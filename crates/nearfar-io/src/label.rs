@@ -1,7 +1,7 @@
 //! Labels are text, whatever the file stored.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -21,6 +21,14 @@ pub fn from_number(number: f64) -> Option<String> {
 pub fn from_text(text: &str) -> Option<String> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\0');
     (!text.is_empty()).then(|| if text.is_ascii() { text.into() } else { text.nfc().collect() })
+}
+
+/// The first of a list of labels, if it is a word that stands alone above labels that repeat.
+pub fn header(labels: &Labels) -> Option<&str> {
+    let (first, rest) = labels.split_first()?;
+    let classes: HashSet<_> = rest.iter().collect();
+    let stands_alone = !classes.contains(first) && classes.len() < rest.len();
+    first.as_deref().filter(|word| stands_alone && word.parse::<f64>().is_err())
 }
 
 /// Only the letters and digits of a text, in lower case: what stays the same when it is retyped.

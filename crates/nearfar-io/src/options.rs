@@ -2,6 +2,8 @@ use std::path::PathBuf;
 
 use nearfar::Layout;
 
+use crate::error::{Result, ensure};
+
 /// How to read a file. The defaults suit any file that is unambiguous.
 #[derive(Debug, Default, Clone)]
 pub struct ReadOptions {
@@ -31,6 +33,16 @@ impl ReadOptions {
     /// The column or variable that `--label-column` asks for.
     pub(crate) fn chosen_label(&self) -> Option<&str> {
         self.label_column.as_deref().filter(|_| !self.wants_no_labels())
+    }
+
+    /// Refuses the options for columns, which `format` does not have.
+    pub(crate) fn refuse_columns(&self, format: &str) -> Result<()> {
+        ensure!(self.ignore_columns.is_empty(), "--ignore-columns does not apply to {format}.");
+        ensure!(
+            self.chosen_label().is_none() || self.labels.is_some(),
+            "--label-column does not apply to {format}, except as --label-column none."
+        );
+        Ok(())
     }
 
     /// The number of values that a probe must have.

@@ -21,10 +21,7 @@ pub fn is_libsvm(block: &Block) -> bool {
 }
 
 pub fn load(blocks: Blocks, request: Request) -> Result<Loaded> {
-    ensure!(
-        request.options.ignore_columns.is_empty(),
-        "--ignore-columns does not apply to LIBSVM files."
-    );
+    request.options.refuse_columns("LIBSVM files")?;
     let (mut labels, mut entries) = (Labels::new(), Vec::new());
     for block in blocks {
         for line in block?.lines(b'#') {

@@ -70,6 +70,8 @@ pub fn read(mut stream: Stream) -> Result<Vec<Array>> {
             Elements { reader: &mut body, endian }.matrix(&tag, false)?
         };
         io::copy(&mut body, &mut io::sink())?;
+        // Some writers leave out the padding of the last variable.
+        intact!(body.limit() < 8, "it ends too early");
         // The variable without a name is MATLAB's own store for objects.
         arrays.extend(Some(array).filter(|array| !array.name.is_empty()));
     }
@@ -176,11 +178,15 @@ impl Elements<'_> {
     }
 
     fn characters(&mut self, shape: &[usize]) -> Result<Array> {
-        let rows = shape.first().copied().unwrap_or(0);
+        let rows = limits::ROWS.check(shape.first().copied().unwrap_or(0))?;
         let tag = self.tag()?;
         let units = match tag.element {
             element::UTF8 => {
-                self.utf8(&tag, &limits::VALUES)?.encode_utf16().map(f64::from).collect()
+                let text = self.utf8(&tag, &limits::VALUES)?;
+                match text.chars().count() == limits::VALUES.check_shape(shape)? {
+                    true => text.chars().map(|c| u32::from(c).into()).collect(),
+                    false => text.encode_utf16().map(f64::from).collect(),
+                }
             }
             _ => into_doubles(self.body(&tag, tag.kind()?, &limits::VALUES)?),
         };

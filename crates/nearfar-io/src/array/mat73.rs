@@ -2,17 +2,23 @@
 
 use std::collections::HashMap;
 
-use hdf5_pure::{AttrValue, DType, Dataset, File, Group, Object};
+use hdf5_pure::{AttrValue, DType, Dataset, File, FormatError, Group, Object};
 use nearfar::Values;
 
 use super::numbers::{self, into_doubles};
 use super::sparse::{self, GroupedBy};
-use super::{Array, Content, cell_list, character_rows, in_variable};
+use super::{Array, Content, cell_list, character_rows, in_variable, old_hdf5};
 use crate::error::{Error, Result, intact};
 use crate::limits;
 
 pub fn read(bytes: Vec<u8>) -> Result<Vec<Array>> {
-    let root = File::from_bytes(bytes).map_err(Error::damaged)?.root();
+    let mut file = File::from_bytes(bytes).map_err(Error::damaged)?;
+    if has_old_layouts(&file.root()) {
+        let mut bytes = file.as_bytes().to_vec();
+        old_hdf5::upgrade_layouts(&mut bytes);
+        file = File::from_bytes(bytes).map_err(Error::damaged)?;
+    }
+    let root = file.root();
     let mut arrays = Vec::new();
     for name in root.datasets().map_err(Error::damaged)? {
         let dataset = root.dataset(&name).map_err(Error::damaged)?;
@@ -24,6 +30,13 @@ pub fn read(bytes: Vec<u8>) -> Result<Vec<Array>> {
         arrays.push(read_group(&group).map_err(in_variable(name))?.named(name));
     }
     Ok(arrays)
+}
+
+fn has_old_layouts(root: &Group) -> bool {
+    root.datasets().unwrap_or_default().iter().any(|name| {
+        let layout = root.dataset(name).and_then(|dataset| dataset.layout());
+        matches!(layout, Err(hdf5_pure::Error::Format(FormatError::InvalidLayoutVersion(2))))
+    })
 }
 
 fn read_dataset(dataset: &Dataset, in_cell: bool) -> Result<Array> {

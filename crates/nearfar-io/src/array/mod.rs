@@ -10,6 +10,7 @@ pub mod mat5;
 mod mat73;
 mod numbers;
 mod numpy;
+mod old_hdf5;
 mod sparse;
 
 use nearfar::Values;
@@ -23,7 +24,7 @@ use crate::wording::{listed, quoted};
 /// The arrays of a file.
 pub struct ArrayFile {
     format: &'static str,
-    /// Whether MATLAB's habits apply: pictures run down their columns and stack along the last axis.
+    /// Whether MATLAB's habits apply: pictures run down columns, and stack along the last axis.
     matlab: bool,
     arrays: Vec<Array>,
 }
@@ -160,11 +161,18 @@ fn in_variable(name: &str) -> impl Fn(Error) -> Error {
     move |error| error.at(format!("variable {}", quoted(name)))
 }
 
-/// The rows of a MATLAB matrix of UTF-16 characters, which is stored column after column.
+/// The rows of a MATLAB matrix of characters, which is stored column after column. MATLAB counts
+/// UTF-16 units as characters, and SciPy counts code points.
 fn character_rows(units: &[f64], rows: usize) -> Array {
     let row = |row: usize| {
-        let units: Vec<u16> = units[row..].iter().step_by(rows).map(|&unit| unit as u16).collect();
-        String::from_utf16_lossy(&units)
+        let mut text = Vec::new();
+        for &unit in units[row..].iter().step_by(rows) {
+            match char::from_u32(unit as u32) {
+                Some(character) => text.extend_from_slice(character.encode_utf16(&mut [0; 2])),
+                None => text.push(unit as u16),
+            }
+        }
+        String::from_utf16_lossy(&text)
     };
     Array::texts((0..rows.min(units.len())).map(row).collect())
 }

@@ -80,6 +80,7 @@ impl Photo {
 
     pub fn decode(&self) -> Result<Grey> {
         let bytes = self.bytes.clone().map_or_else(|| std::fs::read(&self.path), Ok)?;
+        intact!(!is_cut_jpeg(&bytes), "it ends too early");
         let decoder = decoder(Cursor::new(&bytes[..]))?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
         image.apply_orientation(self.orientation);
@@ -93,6 +94,19 @@ impl Photo {
             deep => Grey::Fine(deep.into_rgb16().pixels().map(|p| fine_grey(p.0)).collect()),
         })
     }
+}
+
+/// Whether a JPEG file lacks its end. The decoder would fill the rest with grey, and say nothing.
+fn is_cut_jpeg(file: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    let Some(mut rest) = file.strip_prefix(b"\xff\xd8") else { return false };
+    // The segments in front are stepped over, since one may hold a thumbnail with its own end.
+    while let &[0xff, marker @ 0xc0..=0xfe, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memchr::memmem::find(rest, b"\xff\xd9").is_none()
 }
 
 /// Any source of bytes, so that the decoders are compiled once.
@@ -113,7 +127,8 @@ fn weighted([red, green, blue]: [u32; 3]) -> u32 {
 }
 
 fn grey_bytes<const CHANNELS: usize>(colour: &[u8]) -> Vec<u8> {
-    let grey = |p: &[u8; CHANNELS]| (weighted([p[0], p[1], p[2]].map(u32::from)) + 0x8000) >> 16;
+    let grey =
+        |p: &[u8; CHANNELS]| (weighted([p[0].into(), p[1].into(), p[2].into()]) + 0x8000) >> 16;
     colour.as_chunks().0.iter().map(|pixel| grey(pixel) as u8).collect()
 }
 

@@ -51,6 +51,7 @@ pub fn load_folder(root: &Path, request: Request) -> Result<Loaded> {
 }
 
 fn draft(format: &str, photos: &[Photo], options: &ReadOptions) -> Result<Draft> {
+    options.refuse_columns("photos")?;
     ensure!(
         options.expected.as_ref().is_none_or(|layout| layout.image.is_some()),
         "the model was not fitted on pictures, so it cannot take photos. If its samples were \
@@ -95,6 +96,10 @@ fn decode_all<T: Pixel>(photos: &[Photo], shape: ImageShape) -> Result<Vec<T>> {
     let decode = |(row, photo): (&mut [T], &Photo)| {
         reading(&photo.path, || {
             match photo.decode()? {
+                // Most photos need no arithmetic.
+                Grey::Bytes(grey) if photo.shape == shape => {
+                    row.iter_mut().zip(grey).for_each(|(pixel, level)| *pixel = level.into());
+                }
                 Grey::Bytes(grey) => reshape(&grey, photo.shape, row, shape),
                 Grey::Fine(grey) => reshape(&grey, photo.shape, row, shape),
             }

@@ -10,7 +10,7 @@ use crate::{ReadOptions, limits};
 const MOST_STRETCH: f64 = 1.25;
 
 /// A type that holds a grey level.
-pub trait Pixel: Copy + Default + Into<f64> + Send + Sync {
+pub trait Pixel: Copy + Default + From<u8> + Into<f64> + Send + Sync {
     fn nearest(level: f64) -> Self;
 }
 

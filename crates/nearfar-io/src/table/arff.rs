@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::cell::{Cell, Decimal};
+use super::cell::Cell;
 use super::cells::Cells;
+use super::number::Decimal;
 use super::{Column, Table};
 use crate::error::{Error, Result, bail, ensure};
 use crate::limits;

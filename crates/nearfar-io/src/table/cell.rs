@@ -1,5 +1,6 @@
 //! What the text of one cell means.
 
+use super::number::{Decimal, is_plain};
 use crate::label;
 
 /// How programs and people write a number that is missing, in lower case.
@@ -15,28 +16,10 @@ pub enum Cell<'a> {
     Text(&'a str),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Decimal {
-    Point,
-    Comma,
-}
-
 impl<'a> Cell<'a> {
-    /// Parses the commonest cells, plain numbers, without a look at their encoding.
-    #[inline]
-    pub fn plain_number(bytes: &[u8]) -> Option<f64> {
-        fast_float2::parse(bytes).ok().filter(|&number| is_plain(number, bytes))
-    }
-
     pub fn parse(text: &'a str, decimal: Decimal) -> Self {
         let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\0');
-        let number = match decimal {
-            Decimal::Point if text.is_ascii() => fast_float2::parse(text).ok(),
-            Decimal::Point => fast_float2::parse(text.replace('−', "-")).ok(),
-            // Beside decimal commas, a point would separate thousands.
-            Decimal::Comma if text.contains('.') => None,
-            Decimal::Comma => fast_float2::parse(text.replace(',', ".").replace('−', "-")).ok(),
-        };
+        let number = decimal.parse(text);
         match number {
             Some(number) if is_plain(number, text.as_bytes()) => Self::Number(number),
             Some(number) if number.is_finite() => Self::Spelled(number, text),
@@ -79,12 +62,4 @@ impl<'a> Cell<'a> {
             Self::Text(text) | Self::Spelled(_, text) => label::from_text(text),
         }
     }
-}
-
-/// Whether a number keeps all that its text says: no leading zero, and no digit lost.
-#[inline]
-fn is_plain(number: f64, text: &[u8]) -> bool {
-    let leading_zero = matches!(text, [b'0', b'0'..=b'9', ..]);
-    let exact = || number.is_finite() && !text.iter().skip(1).all(u8::is_ascii_digit);
-    !leading_zero && (number.abs() < label::LARGEST_EXACT || exact())
 }

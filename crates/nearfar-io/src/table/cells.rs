@@ -18,16 +18,30 @@ pub struct Cells {
     texts: Vec<PlacedText>,
     /// The number that each row has in its file.
     row_numbers: Vec<usize>,
+    /// How many cells of each column hold no number.
+    gaps: Vec<usize>,
 }
 
 impl Cells {
     pub fn new(width: usize) -> Self {
-        Self { width, numbers: Vec::new(), texts: Vec::new(), row_numbers: Vec::new() }
+        Self {
+            width,
+            numbers: Vec::new(),
+            texts: Vec::new(),
+            row_numbers: Vec::new(),
+            gaps: vec![0; width],
+        }
     }
 
     pub fn from_parts(width: usize, numbers: Vec<f64>, mut texts: Vec<PlacedText>) -> Self {
         texts.sort_by_key(|&(at, _)| at);
-        Self { width, row_numbers: (1..=numbers.len() / width).collect(), numbers, texts }
+        let mut gaps = vec![0; width];
+        for row in numbers.chunks(width) {
+            gaps.iter_mut()
+                .zip(row)
+                .for_each(|(gaps, number)| *gaps += usize::from(number.is_nan()));
+        }
+        Self { width, row_numbers: (1..=numbers.len() / width).collect(), numbers, texts, gaps }
     }
 
     /// Begins a row, to which exactly `width` cells must then be pushed.
@@ -37,10 +51,17 @@ impl Cells {
         Ok(())
     }
 
-    #[inline]
+    /// The numbers so far, for pushing many finite ones quickly.
+    pub fn numbers_mut(&mut self) -> &mut Vec<f64> {
+        &mut self.numbers
+    }
+
     pub fn push(&mut self, cell: Cell) {
         if let Cell::Spelled(_, text) | Cell::Text(text) = cell {
             self.texts.push((self.numbers.len(), text.into()));
+        }
+        if cell.number().is_none() {
+            self.gaps[self.numbers.len() % self.width] += 1;
         }
         self.numbers.push(cell.number().unwrap_or(f64::NAN));
     }
@@ -52,6 +73,7 @@ impl Cells {
         self.texts.extend(below.texts.into_iter().map(|(at, text)| (start + at, text)));
         self.numbers.extend(below.numbers);
         self.row_numbers.extend(below.row_numbers);
+        self.gaps.iter_mut().zip(below.gaps).for_each(|(gaps, more)| *gaps += more);
         Ok(())
     }
 
@@ -60,10 +82,14 @@ impl Cells {
         limits::reserve(&mut self.numbers, rows * self.width)
     }
 
+    /// Removes the last row, even if it is not complete.
     pub fn remove_last_row(&mut self) {
         self.row_numbers.pop();
-        self.numbers.truncate(self.rows() * self.width);
-        self.texts.retain(|&(at, _)| at < self.numbers.len());
+        let end = self.rows() * self.width;
+        for (gaps, number) in self.gaps.iter_mut().zip(self.numbers.drain(end..)) {
+            *gaps -= usize::from(number.is_nan());
+        }
+        self.texts.truncate(self.texts.partition_point(|&(at, _)| at < end));
     }
 
     pub fn rows(&self) -> usize {
@@ -75,9 +101,7 @@ impl Cells {
     }
 
     pub fn get(&self, row: usize, column: usize) -> Cell<'_> {
-        let at = row * self.width + column;
-        let text = self.texts.binary_search_by_key(&at, |&(at, _)| at).ok();
-        match (self.numbers[at], text.map(|index| &*self.texts[index].1)) {
+        match (self.numbers[row * self.width + column], self.text(row, column)) {
             (number, None) if number.is_finite() => Cell::Number(number),
             (number, Some(text)) if number.is_finite() => Cell::Spelled(number, text),
             (_, Some(text)) => Cell::Text(text),
@@ -85,9 +109,9 @@ impl Cells {
         }
     }
 
-    /// The rows as numbers, with NaN for any other cell.
-    pub fn number_rows(&self) -> impl Iterator<Item = &[f64]> {
-        self.numbers.chunks(self.width)
+    /// How many cells of a column hold a number.
+    pub fn count_numbers(&self, column: usize) -> usize {
+        self.rows() - self.gaps[column]
     }
 
     /// Each cell that is text and no number, with its column.

@@ -1,13 +1,13 @@
 //! CSV, and its kin with semicolons, tabs, bars or spaces between the cells.
 
-use csv::ByteRecord;
-use memchr::memchr_iter;
 use rayon::prelude::*;
 
 use super::Table;
-use super::cell::{Cell, Decimal};
+use super::cell::Cell;
 use super::cells::Cells;
 use super::heading::{Heading, Row, TOP_ROWS};
+use super::number::Decimal;
+use super::scanner::Scanner;
 use crate::error::{Error, Result, ensure};
 use crate::text::{Block, Blocks, not_utf8};
 use crate::wording::counted;
@@ -30,7 +30,7 @@ pub fn read(mut blocks: Blocks, separators: &[u8]) -> Result<Table> {
     drop(top);
     let width = heading.columns.len();
     let mut cells = Cells::new(width);
-    let batch_size = 8 * rayon::current_num_threads();
+    let batch_size = 4 * rayon::current_num_threads();
     let (mut batch, mut parsed): (Vec<Block>, Vec<Result<Cells>>) = Default::default();
     // While one batch of blocks is parsed, the one before is stored and the next is read.
     loop {
@@ -51,7 +51,7 @@ pub fn read(mut blocks: Blocks, separators: &[u8]) -> Result<Table> {
     }
     let has_header = heading.columns[0].name.is_some();
     let mut table = Table::new(dialect.describe(has_header), heading.columns, cells);
-    table.notes.extend(heading.note);
+    table.notes = heading.notes;
     Ok(table)
 }
 
@@ -67,7 +67,7 @@ impl Dialect {
         // The best separator frees numbers in most rows; failing that, it at least splits them.
         let (mut best, mut best_score) = (with(b','), 0);
         for &separator in separators {
-            let rows = with(separator).top_rows(block)?;
+            let rows = with(separator).top_rows(block).unwrap_or_default();
             let lower = &rows[rows.len() / 2..];
             let split = lower.iter().filter(|row| row.cells.len() > 1);
             let numeric = split.clone().filter(|row| row.cells.iter().any(is_number));
@@ -97,73 +97,73 @@ impl Dialect {
     }
 
     fn top_rows(self, block: &Block) -> Result<Vec<Row>> {
-        let mut rows = Vec::new();
-        self.for_each_row(block, TOP_ROWS, |number, record| {
-            limits::COLUMNS.check(record.len())?;
-            let cells = record.iter().map(|cell| Ok(text(cell)?.to_owned()));
-            rows.push(Row { number, cells: cells.collect::<Result<_>>()? });
-            Ok(())
-        })?;
+        let (mut scanner, mut rows) = (Scanner::new(block, self.separator), Vec::new());
+        while let Some(number) = scanner.next_row().filter(|_| rows.len() < TOP_ROWS) {
+            let cells = remaining_cells(&mut scanner).map_err(in_row(number))?;
+            if !cells.iter().all(|cell| cell.trim().is_empty()) {
+                rows.push(Row { number, cells });
+            }
+        }
         Ok(rows)
     }
 
     /// Parses the rows of a block that come after row `last_skipped`.
     fn cells(self, block: &Block, width: usize, last_skipped: usize) -> Result<Cells> {
-        let mut cells = Cells::new(width);
-        self.for_each_row(block, usize::MAX, |number, record| {
-            let fits =
-                record.len() >= width && (width..record.len()).all(|at| is_blank(&record[at]));
-            let is_comment = record[0].starts_with(b"#") || record[0].starts_with(b"```");
-            if number <= last_skipped || is_comment && !fits {
-                return Ok(());
-            }
-            ensure!(
-                fits,
-                "this row has {}, and the table has {}. Correct or remove the row.",
-                counted(record.len(), "cell"),
-                counted(width, "column")
-            );
+        let (mut scanner, mut cells) = (Scanner::new(block, self.separator), Cells::new(width));
+        while let Some(number) = scanner.next_row() {
             cells.start_row(number)?;
-            for bytes in record.iter().take(width) {
-                match Cell::plain_number(bytes) {
-                    Some(number) if self.decimal == Decimal::Point => {
-                        cells.push(Cell::Number(number))
-                    }
-                    _ => cells.push(Cell::parse(text(bytes)?, self.decimal)),
-                }
+            let is_data = match number > last_skipped {
+                true => self.read_row(&mut scanner, width, &mut cells),
+                false => remaining_cells(&mut scanner).map(|_| false),
+            };
+            if !is_data.map_err(in_row(number))? {
+                cells.remove_last_row();
             }
-            Ok(())
-        })?;
+        }
         Ok(cells)
     }
 
-    /// Visits up to `most` rows that are not blank, each with the number of its last line.
-    fn for_each_row(
-        self,
-        block: &Block,
-        most: usize,
-        mut visit: impl FnMut(usize, &ByteRecord) -> Result<()>,
-    ) -> Result<()> {
-        let spaced = (self.separator == b' ').then(|| with_single_spaces(&block.bytes));
-        let bytes = spaced.as_ref().unwrap_or(&block.bytes);
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(self.separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(&bytes[..]);
-        let (mut record, mut visited) = (ByteRecord::new(), 0);
-        let (mut line, mut counted_to) = (block.first_line, 0);
-        while visited < most && reader.read_byte_record(&mut record).map_err(Error::because)? {
-            let last_byte = reader.position().byte() as usize - 1;
-            line += memchr_iter(b'\n', &bytes[counted_to..last_byte]).count();
-            counted_to = last_byte;
-            if !record.iter().all(is_blank) {
-                visit(line, &record).map_err(|error| error.at(format!("row {line}")))?;
-                visited += 1;
+    /// Pushes the cells of a row. Returns false if it proves to be blank or a comment.
+    fn read_row(self, scanner: &mut Scanner, width: usize, cells: &mut Cells) -> Result<bool> {
+        let (mut count, mut empty, mut is_comment) = (0, 0, false);
+        loop {
+            if self.decimal == Decimal::Point {
+                count += scanner.take_numbers(width - count, cells.numbers_mut());
             }
+            if count == width || !scanner.has_cell() {
+                break;
+            }
+            let bytes = scanner.cell()?;
+            let cell = Cell::parse(text(&bytes)?, self.decimal);
+            is_comment |= count == 0 && (bytes.starts_with(b"#") || bytes.starts_with(b"```"));
+            empty += usize::from(cell == Cell::Empty);
+            cells.push(cell);
+            count += 1;
         }
-        Ok(())
+        let beside = remaining_cells(scanner)?;
+        let nothing_beside = beside.iter().all(|cell| cell.trim().is_empty());
+        let (is_blank, fits) = (empty == count && nothing_beside, count == width && nothing_beside);
+        ensure!(
+            fits || is_blank || is_comment,
+            "this row has {}, and the table has {}. Correct or remove the row.",
+            counted(count + beside.len(), "cell"),
+            counted(width, "column")
+        );
+        Ok(fits && !is_blank)
     }
+}
+
+fn remaining_cells(scanner: &mut Scanner) -> Result<Vec<String>> {
+    let mut cells = Vec::new();
+    while scanner.has_cell() {
+        cells.push(text(&scanner.cell()?)?.to_owned());
+        limits::COLUMNS.check(cells.len())?;
+    }
+    Ok(cells)
+}
+
+fn in_row(number: usize) -> impl Fn(Error) -> Error {
+    move |error| error.at(format!("row {number}"))
 }
 
 /// Commas are decimal marks if more cells show that than show decimal points. `1,234` shows
@@ -186,30 +186,7 @@ fn decimal_mark(rows: &[Row]) -> Decimal {
     }
 }
 
-fn is_blank(cell: &[u8]) -> bool {
-    cell.trim_ascii().is_empty()
-}
-
 fn text(cell: &[u8]) -> Result<&str> {
-    limits::TEXT_BYTES.check(cell.len()).map_err(|_| {
-        Error::because("a cell is far too long for a name or a number. Look for an unclosed quote.")
-    })?;
-    let text = str::from_utf8(cell).map_err(|_| not_utf8())?;
-    // After a space, the csv crate takes quotes for part of the cell.
-    let unquoted = text.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
-    Ok(label::without_guard(unquoted.unwrap_or(text)))
-}
-
-/// Leaves one space between the cells of aligned columns, and none at either end of a line.
-fn with_single_spaces(bytes: &[u8]) -> Vec<u8> {
-    let mut spaced = Vec::with_capacity(bytes.len());
-    for line in bytes.split(|&byte| byte == b'\n') {
-        let cells = line.split(u8::is_ascii_whitespace).filter(|cell| !cell.is_empty());
-        for (index, cell) in cells.enumerate() {
-            spaced.extend((index > 0).then_some(b' '));
-            spaced.extend_from_slice(cell);
-        }
-        spaced.push(b'\n');
-    }
-    spaced
+    limits::TEXT_BYTES.check(cell.len())?;
+    str::from_utf8(cell).map(label::without_guard).map_err(|_| not_utf8())
 }

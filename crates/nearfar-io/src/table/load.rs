@@ -29,6 +29,10 @@ fn load_with(
     request: Request,
 ) -> Result<Loaded> {
     ensure!(table.cells.rows() > 0, "the table has no rows of data.");
+    ensure!(
+        (0..table.columns.len()).any(|column| table.cells.count_numbers(column) > 0),
+        "the table has no rows with numbers."
+    );
     drop_summary_row(&mut table);
     let mut casting = Casting::new(&table);
     let may_guess = request.labels.is_none() && matches!(known, Found::Nothing(_));
@@ -61,6 +65,9 @@ fn load_with(
     draft.finish_with(request, |row, feature, value| {
         let column = features[feature];
         let cause = match table.cells.text(row, column) {
+            Some(text) if text.replacen([',', '.'], "", 1).parse::<i64>().is_ok() => {
+                format!("{} is unclear: its mark may set off decimals or thousands", quoted(text))
+            }
             Some(text) => format!("{} is not a number", quoted(text)),
             None if value.is_infinite() => "the value is infinite".into(),
             None => "the value is missing".into(),

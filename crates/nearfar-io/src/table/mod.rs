@@ -5,12 +5,15 @@ pub mod arff;
 mod cell;
 mod cells;
 pub mod delimited;
+mod guess;
 mod heading;
 mod load;
 mod names;
+mod number;
 pub mod parquet;
 mod profile;
 mod roles;
+mod scanner;
 pub mod xlsx;
 
 use nearfar::Values;

@@ -1,6 +1,6 @@
 //! Parquet. A column of lists, such as embeddings, becomes a column for each element.
 
-use parquet::basic::{ConvertedType, LogicalType, Type};
+use parquet::basic::{Compression, ConvertedType, LogicalType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -100,6 +100,11 @@ impl Leaf<'_> {
         use ConvertedType::{DECIMAL, UINT_32, UINT_64};
 
         let group = self.file.get_row_group(group).map_err(Error::damaged)?;
+        let compression = group.metadata().column(self.index).compression();
+        ensure!(
+            !matches!(compression, Compression::BROTLI(_) | Compression::LZO),
+            "Brotli and LZO are not read. Save the file with Snappy, Zstandard, LZ4 or gzip."
+        );
         let stored = self.schema.converted_type();
         let scale = 10_f64.powi(if stored == DECIMAL { self.schema.type_scale() } else { 0 });
         let from_bytes = |bytes: &[u8], spelling: &mut String| match bytes {

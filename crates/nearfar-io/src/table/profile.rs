@@ -23,12 +23,9 @@ pub struct Profile {
 
 impl Profile {
     pub fn of_columns(table: &Table) -> Vec<Self> {
-        let mut numbers = vec![0; table.columns.len()];
-        for row in table.cells.number_rows() {
-            numbers.iter_mut().zip(row).for_each(|(count, n)| *count += usize::from(!n.is_nan()));
-        }
+        let numbers = (0..table.columns.len()).map(|column| table.cells.count_numbers(column));
         let mut profiles: Vec<Self> =
-            numbers.into_iter().map(|numbers| Self { numbers, ..Self::default() }).collect();
+            numbers.map(|numbers| Self { numbers, ..Self::default() }).collect();
         for (column, text) in table.cells.texts() {
             let profile = &mut profiles[column];
             if Cell::Text(text).word().is_some() {

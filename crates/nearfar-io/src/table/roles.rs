@@ -3,7 +3,7 @@
 use nearfar::Layout;
 
 use super::profile::Profile;
-use super::{Table, names};
+use super::{Table, guess, names};
 use crate::ReadOptions;
 use crate::error::{Error, Result, bail, ensure};
 use crate::wording::{listed, quoted};
@@ -211,36 +211,11 @@ impl<'a> Casting<'a> {
 
     /// Finds an unnamed label. `wanted` is how many of the open columns a model needs.
     fn guess_label(&mut self, wanted: Option<usize>) -> Option<Choice> {
-        let table = self.table;
         let open = self.open();
         if open.len() <= wanted.unwrap_or(1) {
             return None;
         }
-        let one_too_many = wanted == Some(open.len() - 1);
-        let candidates: Vec<usize> = match wanted {
-            Some(0) => open.clone(),
-            _ => vec![open[0], open[open.len() - 1]],
-        };
-        let ends = |test: &dyn Fn(usize) -> bool| {
-            let fits = |c: usize| table.columns[c].list.is_none() && !self.is_text(c) && test(c);
-            candidates.iter().copied().filter(|&column| fits(column)).collect::<Vec<_>>()
-        };
-        let texts = self.open_where(|column| self.profiles[column].is_wordy());
-        let repeated_texts = self.open_where(|c| texts.contains(&c) && !table.is_all_different(c));
-        let codes = ends(&|column| table.holds_classes(column));
-        let named_y = ends(&|c| codes.contains(&c) && self.name(c).eq_ignore_ascii_case("y"));
-        let spare_text = self.open_where(|column| one_too_many && self.is_text(column));
-        let spare_code = ends(&|column| one_too_many && table.holds_whole_numbers(column));
-
-        let evidence = [
-            (repeated_texts, "the only text that repeats"),
-            (spare_text, "the one column that the model does not use"),
-            (named_y, "a few repeated whole numbers"),
-            (codes, "a few repeated whole numbers"),
-            (texts, "the only text"),
-            (spare_code, "the one column that the model does not use"),
-        ];
-        Some(match evidence.into_iter().find(|(columns, _)| !columns.is_empty()) {
+        Some(match guess::likeliest_labels(self.table, &self.profiles, &open, wanted) {
             Some((columns, reason)) if columns.len() == 1 => self.take_label(columns[0], reason),
             Some((columns, _)) => Choice::Nothing(format!(
                 "any of {} could be the label; choose with --label-column",

@@ -5,9 +5,10 @@ use std::io::Cursor;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::Table;
-use super::cell::{Cell, Decimal};
+use super::cell::Cell;
 use super::cells::Cells;
 use super::heading::{Heading, Row, TOP_ROWS};
+use super::number::Decimal;
 use crate::error::{Error, Result, bail, ensure};
 use crate::input::Archive;
 use crate::limits;
@@ -119,6 +120,6 @@ fn into_table(rows: Vec<Row>, format: String) -> Result<Table> {
         inside.iter().for_each(|text| cells.push(Cell::parse(text, Decimal::Point)));
     }
     let mut table = Table::new(format, heading.columns, cells);
-    table.notes.extend(heading.note);
+    table.notes = heading.notes;
     Ok(table)
 }

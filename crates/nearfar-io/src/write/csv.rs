@@ -18,7 +18,7 @@ pub fn write(
         with_values!(samples, |values| {
             for value in &values[row * samples.columns()..][..samples.columns()] {
                 text.clear();
-                // The debug form is the shortest that reads back exactly, with an exponent if need be.
+                // The debug form is exact, and unlike the display form uses exponents.
                 write!(text, "{value:?}").map_err(io::Error::other)?;
                 writer.write_field(&text)?;
             }

@@ -1,0 +1,124 @@
+//! Walks over the cells of delimited text. Unlike the csv crate, it parses a number in the same
+//! pass that finds its end, which is most of the speed of reading a table.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter, memchr2};
+
+use super::number;
+use crate::error::{Error, Result};
+use crate::text::Block;
+
+#[derive(Clone)]
+pub struct Scanner<'a> {
+    rest: &'a [u8],
+    /// A space stands for any run of spaces and tabs.
+    separator: u8,
+    /// The number of the line that `rest` begins in.
+    line: usize,
+    in_row: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(block: &'a Block, separator: u8) -> Self {
+        Self { rest: &block.bytes, separator, line: block.first_line, in_row: false }
+    }
+
+    /// Begins the next row, once the last has no more cells. Returns its line number.
+    pub fn next_row(&mut self) -> Option<usize> {
+        self.in_row = true;
+        self.skip_padding();
+        (!self.rest.is_empty()).then_some(self.line)
+    }
+
+    pub fn has_cell(&self) -> bool {
+        self.in_row
+    }
+
+    /// Takes up to `most` cells, for as long as they are plain numbers and nothing else. Returns
+    /// how many it took.
+    pub fn take_numbers(&mut self, most: usize, numbers: &mut Vec<f64>) -> usize {
+        // A copy stays in registers.
+        let mut scanner = self.clone();
+        let (mut taken, mut last_length) = (0, 0);
+        while taken < most && scanner.in_row {
+            let Scanner { rest, separator, .. } = scanner;
+            let fills_cell = |&(_, length): &(f64, usize)| {
+                rest.get(length).is_some_and(|&end| end == separator || end == b'\n')
+            };
+            // After a long number, the next is likely to be long too.
+            let short = if last_length < 16 { number::leading_short(rest) } else { None };
+            let short = short.filter(fills_cell);
+            let Some((number, length)) =
+                short.or_else(|| number::leading_plain(rest).filter(fills_cell))
+            else {
+                break;
+            };
+            numbers.push(number);
+            scanner.end_cell(length);
+            (taken, last_length) = (taken + 1, length);
+        }
+        *self = scanner;
+        taken
+    }
+
+    /// Takes the next cell, without its quotes.
+    pub fn cell(&mut self) -> Result<Cow<'a, [u8]>> {
+        self.skip_padding();
+        let mut cell = Cow::from(self.quoted_part()?);
+        let length = match self.separator {
+            b' ' => self.rest.iter().position(u8::is_ascii_whitespace),
+            separator => memchr2(separator, b'\n', self.rest),
+        };
+        let bare = &self.rest[..length.unwrap_or(self.rest.len())];
+        if cell.is_empty() {
+            cell = bare.into();
+        } else {
+            cell.to_mut().extend(bare);
+        }
+        self.end_cell(bare.len());
+        Ok(cell)
+    }
+
+    /// Takes the text within quotes, if the cell begins with one. Two quotes in it stand for one.
+    fn quoted_part(&mut self) -> Result<Vec<u8>> {
+        let (mut text, mut is_doubled) = (Vec::new(), false);
+        while let Some(inside) = self.rest.strip_prefix(b"\"") {
+            let unclosed = || Error::because("a quote is never closed. Close or remove it.");
+            let length = memchr(b'"', inside).ok_or_else(unclosed)?;
+            text.extend(is_doubled.then_some(b'"'));
+            text.extend(&inside[..length]);
+            (self.rest, is_doubled) = (&inside[length + 1..], true);
+        }
+        self.line += memchr_iter(b'\n', &text).count();
+        Ok(text)
+    }
+
+    /// Moves past `length` bytes, and the separator or line end after them.
+    #[inline(always)]
+    fn end_cell(&mut self, length: usize) {
+        self.rest = &self.rest[length..];
+        if self.separator == b' ' {
+            self.skip_padding();
+        }
+        match self.rest {
+            [b'\n', rest @ ..] => {
+                (self.rest, self.line, self.in_row) = (rest, self.line + 1, false)
+            }
+            [] => self.in_row = false,
+            _ if self.separator == b' ' => {}
+            [_, rest @ ..] => self.rest = rest,
+        }
+    }
+
+    #[inline(always)]
+    fn skip_padding(&mut self) {
+        while let [first, rest @ ..] = self.rest
+            && first.is_ascii_whitespace()
+            && *first != b'\n'
+            && (*first != self.separator || self.separator == b' ')
+        {
+            self.rest = rest;
+        }
+    }
+}
