@@ -5,7 +5,6 @@ mod console;
 mod error;
 mod input;
 pub mod report;
-pub mod store;
 mod study;
 mod table;
 

@@ -1,5 +1,5 @@
 //! Reads the files that people have (photos, tables and arrays) as labelled samples, and writes
-//! samples back. `docs/formats.md` gives the formats, the label rules and the limits.
+//! samples, models and exports. `docs/formats.md` gives the formats, the label rules and the limits.
 //!
 //! ```
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -19,6 +19,7 @@ mod error;
 mod input;
 mod label;
 mod limits;
+mod model;
 mod options;
 mod photos;
 mod read;
@@ -31,6 +32,7 @@ mod write;
 pub use draft::Loaded;
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
+pub use model::{FORMAT_VERSION, export, is_model, load_model, model_from_bytes, model_to_bytes, save_model, update_model};
 pub use options::ReadOptions;
 pub use read::read;
 pub use splits::read_splits;

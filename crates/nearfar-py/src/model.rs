@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use nearfar::{FitOptions, Recipe};
-use nearfar_cli::store;
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -20,11 +19,11 @@ pub struct Model(nearfar::Model);
 impl Model {
     #[new]
     fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
-        store::model_from_bytes(bytes).map(Self).map_err(value_error)
+        nearfar_io::model_from_bytes(bytes).map(Self).map_err(value_error)
     }
 
     fn __getnewargs__<'py>(&self, python: Python<'py>) -> (Bound<'py, PyBytes>,) {
-        (PyBytes::new(python, &store::model_to_bytes(&self.0)),)
+        (PyBytes::new(python, &nearfar_io::model_to_bytes(&self.0)),)
     }
 
     #[staticmethod]
@@ -38,11 +37,11 @@ impl Model {
         let mut model = self.0.clone();
         model.attributes_mut().remove("label_type");
         model.attributes_mut().extend(label_type.map(|kind| ("label_type".into(), kind)));
-        python.detach(|| store::save_model(&model, &path)).map_err(|error| PyOSError::new_err(error.to_string()))
+        python.detach(|| nearfar_io::save_model(&model, &path)).map_err(|error| PyOSError::new_err(error.to_string()))
     }
 
     fn export(&self, python: Python, path: PathBuf) -> PyResult<()> {
-        python.detach(|| store::export(&self.0, &path)).map_err(value_error)
+        python.detach(|| nearfar_io::export(&self.0, &path)).map_err(value_error)
     }
 
     /// Everything but its arrays, as JSON.

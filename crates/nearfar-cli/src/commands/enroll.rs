@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::Reading;
-use crate::{Error, Result, store};
+use crate::{Error, Result};
 
 /// Add labelled samples to a model's gallery, without a refit
 #[derive(Args)]
@@ -42,7 +42,7 @@ impl Enroll {
             }
             Ok::<_, Error>((added, gallery_size(model)))
         };
-        let (added, size) = console.write(|| store::update_model(&self.model, enroll))?;
+        let (added, size) = console.write(|| nearfar_io::update_model(&self.model, enroll))?;
         show_change("enrolled", added, size, console)
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::check_output;
 use crate::console::Console;
-use crate::{Result, store};
+use crate::Result;
 
 /// Write a model's projection for other programs
 #[derive(Args)]
@@ -22,8 +22,8 @@ pub(crate) struct Export {
 impl Export {
     pub fn run(&self, console: &Console) -> Result<()> {
         check_output(&self.output, &[&self.model])?;
-        let model = store::load_model(&self.model)?;
-        console.write(|| Ok(store::export(&model, &self.output)?))?;
+        let model = nearfar_io::load_model(&self.model)?;
+        console.write(|| Ok(nearfar_io::export(&model, &self.output)?))?;
         let (features, dimension, output) = (model.layout().features, model.dimension(), self.output.display().to_string());
         let answer = json!({ "output": output, "features": features, "dimension": dimension });
         console.answer(&answer, || format!("wrote the projection from {features} to {dimension} dimensions to {output}"))

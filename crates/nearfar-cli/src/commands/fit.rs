@@ -7,7 +7,7 @@ use super::{check_output, inspect};
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::{Named, Reading, Supervision};
-use crate::{Result, store};
+use crate::Result;
 
 /// Learn a model from labelled samples
 #[derive(Args)]
@@ -65,7 +65,7 @@ impl Fit {
 
         let options = FitOptions { gallery: !self.no_gallery, false_accept: self.false_accept };
         let model = recipe.fit_with(&input.data, options, &console.context).in_file(&self.data)?;
-        console.write(|| Ok(store::save_model(&model, &self.output)?))?;
+        console.write(|| Ok(nearfar_io::save_model(&model, &self.output)?))?;
 
         console.note_all(&model.summary().notes);
         let left_out: Vec<&str> = model.summary().left_out.iter().map(|&row| input.names[row].as_str()).collect();

@@ -8,7 +8,7 @@ use super::enroll::gallery_size;
 use crate::console::Console;
 use crate::input::Reading;
 use crate::table::{facts, rounded};
-use crate::{Result, store};
+use crate::Result;
 
 /// Names that a line lists before it counts the rest.
 const MOST_LISTED: usize = 12;
@@ -27,8 +27,8 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub fn run(&self, console: &Console) -> Result<()> {
-        if store::is_model(&self.path) {
-            return show_model(&store::load_model(&self.path)?, true, console);
+        if nearfar_io::is_model(&self.path) {
+            return show_model(&nearfar_io::load_model(&self.path)?, true, console);
         }
         let loaded = self.reading.load(&self.path, None)?;
         let labels = loaded.labels.map(Labels::partial);
@@ -61,7 +61,7 @@ pub(super) fn show_model(model: &Model, in_full: bool, console: &Console) -> Res
     let (summary, (samples, classes)) = (model.summary(), gallery_size(model));
     let labels = model.gallery().map_or(&[][..], |gallery| gallery.labels().names());
     let mut answer = json!({
-        "format_version": store::FORMAT_VERSION,
+        "format_version": nearfar_io::FORMAT_VERSION,
         "input": model.layout(),
         "dimension": model.dimension(),
         "gallery": { "samples": samples, "classes": classes },
@@ -89,7 +89,7 @@ pub(super) fn show_model(model: &Model, in_full: bool, console: &Console) -> Res
         rows.push(("eigenvalues", listed(summary.eigenvalues.iter().copied().map(rounded))));
         rows.push(("final loss", listed(summary.losses.last().copied().map(rounded).into_iter())));
         rows.extend(summary.notes.iter().map(|note| ("note", note.clone())));
-        rows.push(("format", format!("version {}", store::FORMAT_VERSION)));
+        rows.push(("format", format!("version {}", nearfar_io::FORMAT_VERSION)));
     }
     console.answer(&answer, || facts(rows.into_iter().filter(|(_, value)| !value.is_empty())))
 }

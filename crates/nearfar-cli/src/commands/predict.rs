@@ -9,7 +9,7 @@ use crate::console::Console;
 use crate::error::InFile;
 use crate::input::Reading;
 use crate::table::{Table, rounded};
-use crate::{Result, store};
+use crate::Result;
 
 /// Name samples by their nearest neighbours in a model's gallery
 ///
@@ -60,7 +60,7 @@ struct Candidate<'a> {
 
 impl Predict {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let model = store::load_model(&self.model)?;
+        let model = nearfar_io::load_model(&self.model)?;
         let (top, mut predictions, mut verdicts) = (self.top.unwrap_or(1), Vec::new(), Vec::new());
         let classes = model.required_gallery().in_file(&self.model)?.labels().names();
         for path in &self.data {

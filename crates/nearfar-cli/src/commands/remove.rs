@@ -5,7 +5,7 @@ use clap::Args;
 use super::enroll::{gallery_size, show_change};
 use crate::console::Console;
 use crate::error::InFile;
-use crate::{Error, Result, store};
+use crate::{Error, Result};
 
 /// Take a class out of a model's gallery
 ///
@@ -28,7 +28,7 @@ impl Remove {
             let removed: nearfar::Result<usize> = self.label.iter().map(|label| model.remove(label)).sum();
             Ok::<_, Error>((removed.in_file(&self.model)?, gallery_size(model)))
         };
-        let (removed, size) = console.write(|| store::update_model(&self.model, remove))?;
+        let (removed, size) = console.write(|| nearfar_io::update_model(&self.model, remove))?;
         show_change("removed", removed, size, console)
     }
 }

@@ -7,7 +7,7 @@ use super::check_output;
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::Reading;
-use crate::{Result, store};
+use crate::Result;
 
 /// Write samples in a model's learned space
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub(crate) struct Transform {
 impl Transform {
     pub fn run(&self, console: &Console) -> Result<()> {
         check_output(&self.output, &[&self.model, &self.data])?;
-        let model = store::load_model(&self.model)?;
+        let model = nearfar_io::load_model(&self.model)?;
         let data = self.reading.read(&self.data, Some(model.layout()), console)?.data;
         let embedded = model.transform(data.samples(), &console.context).in_file(&self.data)?;
         let labels: Option<Vec<_>> =

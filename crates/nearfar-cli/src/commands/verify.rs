@@ -5,7 +5,7 @@ use clap::Args;
 use crate::console::Console;
 use crate::input::Reading;
 use crate::table::{facts, rounded};
-use crate::{Result, store};
+use crate::Result;
 
 /// Say how far apart two samples are, and whether they are of one class
 ///
@@ -28,7 +28,7 @@ pub(crate) struct Verify {
 
 impl Verify {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let model = store::load_model(&self.model)?;
+        let model = nearfar_io::load_model(&self.model)?;
         let read = |path: &Path| -> Result<_> {
             let data = self.reading.read(path, Some(model.layout()), console)?.data;
             match data.samples().rows() {

@@ -68,7 +68,7 @@ impl Alternate {
         for (round, fitted) in (1..).zip(self.run(&data.select(&split.train), MOST_ROUNDS, context)?) {
             let embedded = maps::apply(&fitted.maps, &data.samples, context)?;
             let hits = data.hits(&split, &embedded, self.metric.method.voters(), context)?;
-            if round == 1 || crate::stages::clearly_better(&hits, &best.1, 0.5) {
+            if round == 1 || crate::stages::clearly_better(&hits, &best.1, knob("ADEV", super::stage::DOUBT)) {
                 best = (round, hits);
             }
         }

@@ -29,6 +29,10 @@ impl Metric for Lmnn {
     fn voters(&self) -> usize {
         self.k
     }
+
+    fn usual_regularization(&self) -> f64 {
+        1.0
+    }
 }
 
 /// (1 - push)·Σ D(i, target) + push·Σ max(0, 1 + D(i, target) - D(i, rival)).
@@ -52,7 +56,7 @@ impl Hinge<'_> {
 
 impl Loss for Hinge<'_> {
     fn unit(&self, embedded: &Samples, _: &Context) -> Result<f64> {
-        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64 / knob("UNIT", 4.0))
+        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64 / knob("UNIT", 2.0))
     }
 
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {

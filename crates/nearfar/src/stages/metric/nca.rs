@@ -6,8 +6,8 @@ use crate::solve::{Candidates, Loss, knob};
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Samples};
 
-/// A set of up to 700 samples weighs all of its pairs.
-const MOST_PAIRS: usize = 490_000;
+/// A set of up to 400 samples weighs all of its pairs.
+const MOST_PAIRS: usize = 160_000;
 const FEWEST_CANDIDATES: usize = 64;
 
 /// A pair that is less likely than this adds nothing to the gradient.
@@ -17,7 +17,7 @@ parameters! {
     /// Neighbourhood components analysis (Goldberger et al., 2004): the best expected leave-one-out
     /// accuracy of a neighbour drawn at random, nearer ones more often.
     ///
-    /// Beyond 700 samples, each draws among its nearest: 490,000 pairs in all, and at least 64 each.
+    /// Beyond 400 samples, each draws among its nearest: 160,000 pairs in all, and at least 64 each.
     pub struct Nca {}
 }
 

@@ -5,7 +5,7 @@ use faer::Mat;
 use crate::error::Result;
 use crate::linalg::{self, Eigen};
 use crate::maps::{self, Linear};
-use crate::solve::{Descent, Loss, knob};
+use crate::solve::{Descent, Loss};
 use crate::stages::spectral::{Pca, check_components, note_shortfall};
 use crate::stages::{Fitted, Method, Training, clearly_better, parameters};
 use crate::{Context, Samples, Value};
@@ -15,7 +15,11 @@ const MOST_AXES: usize = 200;
 
 /// The regularisations that validation tries, each starting where the last one ended.
 const PATH: [f64; 4] = [10.0, 1.0, 0.1, 0.0];
-const STEPS_ON_PATH: usize = 12;
+const STEPS_ON_PATH: usize = 10;
+
+/// A few hundred held-out rows seldom tell good settings apart, so leaving the usual one takes a
+/// lead of this many standard deviations.
+pub(super) const DOUBT: f64 = 1.5;
 
 /// A method that learns a linear map by minimising a loss on the distances after it.
 pub(crate) trait Metric: Send + Sync {
@@ -24,6 +28,11 @@ pub(crate) trait Metric: Send + Sync {
     /// The neighbours that vote when a regularisation is validated.
     fn voters(&self) -> usize {
         1
+    }
+
+    /// The step of the path that suits the size of this loss on most data.
+    fn usual_regularization(&self) -> f64 {
+        0.1
     }
 
     fn needs_labels(&self) -> bool {
@@ -93,23 +102,25 @@ impl MetricStage {
         Ok(Fitted { losses: descent.history, iterations: descent.steps, ..fitted })
     }
 
-    /// The strongest regularisation that no weaker one clearly beats on held-out rows.
+    /// The method's usual regularisation, unless another is clearly better on held-out cases.
     fn validate(&self, data: &Training, points: &Samples, dimensions: usize, context: &Context) -> Result<f64> {
-        let mut best: Option<(f64, Vec<bool>)> = None;
+        let mut tried: Vec<(f64, Vec<bool>)> = Vec::new();
         self.method.holdout(data, context, &mut |holdout| {
             let part = points.select(holdout.rows);
             let mut descent = Descent::new(&part, holdout.loss, dimensions, context)?;
             for regularization in PATH {
                 descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
-                let hits = (holdout.hits)(&embed(points, descent.map()))?;
-                if knob("DEBUG2", 0.0) > 0.0 { eprint!("{regularization}:{}/{} ", hits.iter().filter(|h| **h).count(), hits.len()); }
-                if best.as_ref().is_none_or(|(_, holder)| clearly_better(&hits, holder, knob("DEV", 0.5))) {
-                    best = Some((regularization, hits));
-                }
+                tried.push((regularization, (holdout.hits)(&embed(points, descent.map()))?));
             }
             Ok(())
         })?;
-        Ok(best.map_or(PATH[0], |(regularization, _)| regularization))
+        let usual = tried.iter().find(|(regularization, _)| *regularization == self.method.usual_regularization());
+        let best = tried.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
+        Ok(match usual.zip(best).filter(|(usual, _)| !usual.1.is_empty()) {
+            Some((usual, best)) if clearly_better(&best.1, &usual.1, DOUBT) => best.0,
+            Some((usual, _)) => usual.0,
+            None => PATH[0],
+        })
     }
 }
 

@@ -3,7 +3,7 @@ use std::path::Path;
 use nearfar::{Model, Samples};
 
 use super::onnx;
-use nearfar_io::{Error, Result, write_arrays, write_atomically};
+use crate::{Error, Result, write_arrays, write_atomically};
 
 /// Writes a model's projection as ONNX, .npz or .mat, by the path's extension.
 ///

@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use nearfar_io::{Error, Result, write_atomically};
+use crate::{Error, Result, write_atomically};
 
 /// The newest model format, which this release writes.
 pub const FORMAT_VERSION: u32 = 1;
