@@ -124,7 +124,7 @@ def test_any_hashable_labels(labels):
         (nearfar.LMMDE(k=0), "k is 0, but must be a whole number from 1 up"),
         (nearfar.LMMDE(mu="1)+pca("), "mu is"),
         (nearfar.LGEMMC(form="print"), "margin or printed"),
-        (nearfar.Recipe("lmde"), "Did you mean lmmde"),
+        (nearfar.Recipe("lmde"), "Did you mean lde or lmmde"),
         (nearfar.Recipe("lsda(alpa=1)"), "Did you mean alpha"),
         (nearfar.Recipe("hog"), "pictures"),
         (nearfar.LDA(n_jobs=0), "n_jobs is 0"),

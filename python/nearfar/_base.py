@@ -154,7 +154,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         projection: list[Any] = self._projection
         if projection[0] is None:
             try:
-                mean, components, _ = model.linear()
+                components, mean = self._run(model.linear, brief=True)
             except ValueError as error:
                 raise AttributeError(str(error)) from None
             projection[0] = components, np.array(mean)

@@ -64,10 +64,10 @@ impl Model {
         to_numpy(python, job.run(python, |context| Ok(self.0.transform(&samples, context)?))?)
     }
 
-    /// The mean, the components and the offset.
-    fn linear<'py>(&self, python: Python<'py>) -> PyResult<(Vec<f64>, Array<'py>, Vec<f64>)> {
-        let linear = self.0.linear().map_err(value_error)?;
-        Ok((linear.mean().to_vec(), to_numpy(python, linear.components().view())?, linear.offset().to_vec()))
+    /// The components, and the point that maps to the origin.
+    fn linear<'py>(&self, python: Python<'py>, job: &Job) -> PyResult<(Array<'py>, Vec<f64>)> {
+        let (linear, origin) = job.run(python, |_| Ok(self.0.linear().and_then(|map| map.origin().map(|origin| (map, origin)))?))?;
+        Ok((to_numpy(python, linear.components().view())?, origin))
     }
 
     fn mahalanobis<'py>(&self, python: Python<'py>, job: &Job) -> PyResult<Array<'py>> {

@@ -47,6 +47,14 @@ impl Linear {
         floats(&self.offset)
     }
 
+    /// The point nearest the mean that maps to zero: the mean itself, unless there is an offset.
+    pub fn origin(&self) -> Result<Vec<f64>> {
+        if self.offset().iter().all(|&offset| offset == 0.0) {
+            return Ok(self.mean().to_vec());
+        }
+        Ok(self.invert(&vector(vec![0.0; self.offset().len()]))?.row(0))
+    }
+
     /// M, with (a - b)'M(a - b) the squared distance between a and b after the map.
     pub fn mahalanobis(&self) -> Samples<'static> {
         Samples::from_matrix(linalg::gram(self.directions().transpose()).as_ref())

@@ -72,6 +72,10 @@ impl Transform for Normalization {
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {
         for (row, into) in into.chunks_exact_mut(self.features).enumerate() {
             block.read_row(row, into);
+            if linalg::norm(into) < 1e-140 {
+                // Or the squares would underflow.
+                into.iter_mut().for_each(|value| *value *= 1e180);
+            }
             let length = linalg::norm(into).max(f64::MIN_POSITIVE);
             into.iter_mut().for_each(|value| *value /= length);
         }

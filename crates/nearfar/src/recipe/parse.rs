@@ -31,13 +31,12 @@ pub(super) fn recipe(text: &str) -> Result<Recipe> {
 /// Suggests the name that `wrong` is closest to, or else lists the names after `heading`.
 pub(super) fn advice<'a>(wrong: &str, names: impl Iterator<Item = &'a str>, heading: &str) -> String {
     let (names, wrong): (Vec<&str>, _) = (names.collect(), wrong.to_lowercase());
-    let edits = |name: &&str| strsim::damerau_levenshtein(&wrong, name);
-    match names.iter().copied().min_by_key(edits) {
-        Some(closest) if edits(&closest) <= (closest.len() / 3).max(1) && wrong.len() > 1 => {
-            format!("Did you mean {closest}?")
-        }
-        Some(_) => format!("{heading} {}", names.join(", ")),
-        None => "It takes none".into(),
+    let edits = |name: &str| strsim::damerau_levenshtein(&wrong, name);
+    let Some(fewest) = names.iter().map(|name| edits(name)).min() else { return "It takes none".into() };
+    let close = |name: &&str| edits(name) == fewest && fewest <= (name.len() / 3).max(1) && wrong.len() > 1;
+    match names.iter().copied().filter(close).collect::<Vec<_>>()[..] {
+        [] => format!("{heading} {}", names.join(", ")),
+        ref closest => format!("Did you mean {}?", closest.join(" or ")),
     }
 }
 

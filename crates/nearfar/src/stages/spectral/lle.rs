@@ -40,7 +40,7 @@ impl Method for Lle {
         let graph = Graph::of_neighbors(&found, self.k).reconstructing(&data.samples);
 
         let classes = data.labels().map_or(1, |labels| labels.classes());
-        let default = UNLABELLED_DIMENSION.max(classes - 1).min(data.features.max(data.samples.columns()));
+        let default = UNLABELLED_DIMENSION.max(classes - 1).min(data.statistics().varying().len().max(1));
         let count = self.n_components.unwrap_or(default).min(data.rows() - 1);
         let (values, places) = Eigen::top(negated_cost(&graph), count)?;
 

@@ -1,0 +1,120 @@
+"""Runs nearfar and its peers in turn, each in a process of its own, and prints the ratios."""
+
+import argparse
+import os
+import pickle
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import sets
+from job import Job
+from jobs import JOBS
+from sides import OLD_PEERS
+
+# A call is repeated until this much time has gone, and its best time counts.
+BUDGET_SECONDS = 2.0
+MOST_RUNS = 200
+
+OLD_PYTHON = os.environ.get("NEARFAR_OLD_PYTHON", sets.CACHE / "old" / "bin" / "python")
+EXCHANGE = sets.CACHE / "exchange.pickle"
+
+
+class Measured(NamedTuple):
+    seconds: float
+    megabytes: float
+    result: Any
+
+
+def resident(field: str) -> float:
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))
+    return int(line.split()[1]) / 1024
+
+
+def work(job: Job, side: str, *extra: int) -> None:
+    """Times one side, in this process. Memory is the peak beyond the data and the imports."""
+    call = (job.peers | {"nearfar": job.ours})[side](*job.data(), *extra)
+    Path("/proc/self/clear_refs").write_text("5")
+    before, times = resident("VmRSS"), list[float]()
+    while sum(times) < BUDGET_SECONDS and len(times) < MOST_RUNS:
+        start = time.perf_counter()
+        result = call()
+        times.append(time.perf_counter() - start)
+        if len(times) == 1:
+            megabytes = resident("VmHWM") - before
+    EXCHANGE.write_bytes(pickle.dumps((min(times), megabytes, np.asarray(result).tolist())))
+
+
+def measure(job: Job, side: str, data: tuple[Any, ...], *extra: int, threads: str | None = None) -> Measured:
+    python = OLD_PYTHON if side in OLD_PEERS else sys.executable
+    environment = os.environ | ({"OMP_NUM_THREADS": threads} if threads else {})
+    subprocess.run([python, "-W", "ignore", __file__, "--work", job.name, side, *map(str, extra)], check=True, env=environment)
+    seconds, megabytes, result = pickle.loads(EXCHANGE.read_bytes())
+    return Measured(seconds, megabytes, job.digest(np.array(result), *data))
+
+
+def peak_gigaflops(dtype: Any) -> float:
+    """What a large matrix product reaches on this machine."""
+    matrix, times = np.ones((2500, 2500), dtype), []
+    for _ in range(4):
+        start = time.perf_counter()
+        matrix @ matrix.copy()
+        times.append(time.perf_counter() - start)
+    return 2 * 2500**3 / 1e9 / min(times)
+
+
+def shown(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
+
+
+def row(job: Job, peaks: dict[int, float], scaling: bool) -> tuple[str, bool]:
+    data = job.data()
+    peers = {name: measure(job, name, data) for name in job.peers}
+    name = min(peers, key=lambda name: peers[name].seconds)
+    peer = peers[name]
+    extra = [job.target(peer.result, *data)] if job.target else []
+    ours = measure(job, "nearfar", data, *extra)
+
+    ratio, equal = peer.seconds / ours.seconds, job.check(ours.result, peer.result, *data)
+    share = job.gigaflops and job.gigaflops / ours.seconds / peaks[max(4, data[0].itemsize)]
+    alone = measure(job, "nearfar", data, *extra, threads="1") if scaling and ours.seconds > 0.1 else None
+    cells = [
+        f"{job.name} | {name} | {shown(peer.seconds)} | {shown(ours.seconds)}",
+        f"{ratio:.1f}x" + " (short)" * (ratio < job.must),
+        f"{job.must:g}x | {'yes' if equal else 'NO'} | {peer.megabytes:.0f} / {ours.megabytes:.0f}",
+        f"{share:.0%}" if share else "",
+        f"{alone.seconds / ours.seconds:.1f}x" if alone else "",
+    ]
+    return f"| {' | '.join(cells)} |", equal and ratio >= job.must
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="run the jobs whose names match")
+    parser.add_argument("--scaling", action="store_true", help="also time long jobs on one thread")
+    parser.add_argument("--work", nargs="+", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.work:
+        work(JOBS[arguments.work[0]], arguments.work[1], *map(int, arguments.work[2:]))
+        return 0
+
+    sets.CACHE.mkdir(parents=True, exist_ok=True)
+    peaks = {4: peak_gigaflops("f4"), 8: peak_gigaflops("f8")}
+    print(f"{os.cpu_count()} cores; peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
+    print("| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours | of peak | over 1 thread |")
+    print("|---|---|--:|--:|--:|--:|---|--:|--:|--:|")
+    met = []
+    for job in (job for name, job in JOBS.items() if re.search(arguments.pattern, name)):
+        line, passed = row(job, peaks, arguments.scaling)
+        met.append(passed)
+        print(line, flush=True)
+    print(f"\n{sum(met)} of {len(met)} jobs meet their ratio with a result as good")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
