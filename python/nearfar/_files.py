@@ -41,7 +41,7 @@ def read(
     """Reads photos, a table or an array as the command does, with the same options.
 
     ``image_shape`` is (width, height). The result has ``data`` (rows, or for pictures a stack of
-    count x height x width), ``target`` (text, or None), ``names``, ``feature_names`` and
+    count x height x width), ``target`` (text, or None), ``names`` (paths or ids, or None), ``feature_names`` and
     ``description``.
     """
     if missing not in ("refuse", "drop"):
@@ -54,15 +54,20 @@ def read(
         "missing": missing,
         "image_shape": image_shape,
     }
-    data, text = _jobs.run(lambda job: _core.read(path, json.dumps(options), job), n_jobs=n_jobs)
+    data, classes, names, text = _jobs.run(lambda job: _core.read(path, json.dumps(options), job), n_jobs=n_jobs)
     facts = json.loads(text)
     if image := facts["layout"]["image"]:
         order: Literal["C", "F"] = "F" if image["column_major"] else "C"
         data = np.reshape(data, (len(data), image["height"], image["width"]), order=order)
     return Bunch(
         data=data,
-        target=facts["labels"] and _inputs.label_array(facts["labels"]),
-        names=facts["names"],
+        target=None if facts["labels"] is None else _target(facts["labels"], classes.ravel()),
+        names=names,
         feature_names=facts["layout"]["columns"],
         description=facts["description"],
     )
+
+
+def _target(names: list[str], classes: _inputs.Array) -> _inputs.Array:
+    """The class -1, a missing label, takes the None at the end."""
+    return _inputs.label_array([*names, None] if (classes < 0).any() else names)[classes]

@@ -109,7 +109,7 @@ class LDA(Stage):
         "n_components": None,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -118,7 +118,7 @@ class LDA(Stage):
         *,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -169,7 +169,7 @@ class MMC(Stage):
         "n_components": None,
         "alpha": 1.0,
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -178,7 +178,7 @@ class MMC(Stage):
         *,
         alpha: float = 1.0,
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -299,7 +299,7 @@ class SLPP(Stage):
         "width": "auto",
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -311,7 +311,7 @@ class SLPP(Stage):
         width: float | Literal["auto"] = "auto",
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -508,7 +508,7 @@ class CMVM(Stage):
         "k": 5,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -518,7 +518,7 @@ class CMVM(Stage):
         k: int = 5,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -575,7 +575,7 @@ class MFA(Stage):
         "k_between": 100,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -586,7 +586,7 @@ class MFA(Stage):
         k_between: int = 100,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -650,7 +650,7 @@ class LDE(Stage):
         "width": "auto",
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -663,7 +663,7 @@ class LDE(Stage):
         width: float | Literal["auto"] = "auto",
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -719,7 +719,7 @@ class LFDA(Stage):
         "k": 7,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -729,7 +729,7 @@ class LFDA(Stage):
         k: int = 7,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -793,7 +793,7 @@ class LSDA(Stage):
         "mutual": False,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -806,7 +806,7 @@ class LSDA(Stage):
         mutual: bool = False,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -864,7 +864,7 @@ class LMMDE(Stage):
         "k": 5,
         "mu": 0.1,
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -874,7 +874,7 @@ class LMMDE(Stage):
         k: int = 5,
         mu: float = 0.1,
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -935,7 +935,7 @@ class LGEMMC(Stage):
         "mu": 6.0,
         "form": "margin",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -947,7 +947,7 @@ class LGEMMC(Stage):
         mu: float = 6.0,
         form: Literal["margin", "printed"] = "margin",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -1005,7 +1005,7 @@ class LADP(Stage):
         "alpha": 0.9,
         "shrinkage": "auto",
         "balance": True,
-        "unlabelled_weight": 1.0,
+        "unlabelled_weight": 10.0,
     }
 
     def __init__(
@@ -1015,7 +1015,7 @@ class LADP(Stage):
         alpha: float = 0.9,
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
-        unlabelled_weight: float = 1.0,
+        unlabelled_weight: float = 10.0,
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -1156,7 +1156,7 @@ class NCA(Stage):
     """Neighbourhood components analysis (Goldberger et al., 2004): the best expected leave-one-out
     accuracy of a neighbour drawn at random, nearer ones more often.
 
-    Beyond 700 samples, each draws among its nearest: 490,000 pairs in all, and at least 64
+    Beyond 400 samples, each draws among its nearest: 160,000 pairs in all, and at least 64
     each.
 
     Parameters

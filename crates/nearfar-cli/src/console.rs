@@ -59,9 +59,11 @@ impl Monitor for Watch {
 impl Console {
     pub fn start(words: &[OsString], json: bool, seed: u64) -> Self {
         let style = ProgressStyle::with_template("{msg:24} [{bar:30}] {percent:>3}% {elapsed}");
-        let bar = ProgressBar::new(1).with_style(style.expect("a valid template").progress_chars("=> "));
+        let bar =
+            ProgressBar::new(1).with_style(style.expect("a valid template").progress_chars("=> "));
         let (interrupted, writing, last_panic) = Default::default();
-        let watch = Arc::new(Watch { bar, started: Instant::now(), interrupted, writing, last_panic });
+        let watch =
+            Arc::new(Watch { bar, started: Instant::now(), interrupted, writing, last_panic });
 
         let watched = watch.clone();
         ctrlc::set_handler(move || watched.interrupt()).ok();
@@ -73,7 +75,8 @@ impl Console {
 
         let words = words.iter().skip(1).map(|word| word.to_string_lossy());
         let quoted = words.map(|word| shlex::try_quote(&word).map_or(String::new(), String::from));
-        let command_line = ["nearfar".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ");
+        let command_line =
+            ["nearfar".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ");
         Self { context: Context::new(seed).with_monitor(watch.clone()), command_line, json, watch }
     }
 
@@ -90,13 +93,19 @@ impl Console {
 
     /// Prints the result, as JSON if that was asked for.
     pub fn answer(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        self.print(&if self.json { serde_json::to_string(json).map_err(Error::failed)? } else { text() })
+        self.print(&if self.json {
+            serde_json::to_string(json).map_err(Error::failed)?
+        } else {
+            text()
+        })
     }
 
     pub fn print(&self, text: &str) -> Result<()> {
         self.watch.clear();
         match writeln!(std::io::stdout(), "{}", text.trim_end()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::failed(format!("standard output: {error}"))),
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::failed(format!("standard output: {error}")))
+            }
             _ => Ok(()),
         }
     }

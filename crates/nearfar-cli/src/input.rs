@@ -47,7 +47,9 @@ pub(crate) enum Missing {
 
 pub(crate) fn parse_shape(text: &str) -> Result<(usize, usize), String> {
     let side = |side: &str| side.trim().parse().ok().filter(|&side: &usize| side > 0);
-    let sides = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
+    let sides = text
+        .split_once(['x', 'X', '×', ','])
+        .and_then(|(width, height)| side(width).zip(side(height)));
     sides.ok_or_else(|| format!("{text:?} is not a width and a height, such as 32x32"))
 }
 
@@ -76,7 +78,8 @@ impl Reading {
 
     /// As [`load`](Self::load), and says how the data was understood.
     pub fn read(&self, path: &Path, expected: Option<&Layout>, console: &Console) -> Result<Named> {
-        let Loaded { samples, layout, labels, names, description, .. } = self.load(path, expected)?;
+        let Loaded { samples, layout, labels, names, description, .. } =
+            self.load(path, expected)?;
         let description = format!("{}: {description}", path.display());
         console.say(&description);
         let data = match labels.map(Labels::partial).filter(|labels| !labels.names().is_empty()) {
@@ -119,15 +122,21 @@ pub(crate) struct Supervision {
 
 impl Supervision {
     pub fn add_to(&self, mut data: Dataset<'static>) -> Result<Dataset<'static>> {
-        let row = |number: f64| (number >= 1.0 && number.fract() == 0.0).then(|| number as usize - 1);
+        let row =
+            |number: f64| (number >= 1.0 && number.fract() == 0.0).then(|| number as usize - 1);
         if let Some(path) = &self.pairs {
             let same = |mark: f64| [1.0, 0.0, -1.0].contains(&mark).then_some(mark > 0.0);
-            let pair = |[a, b, mark]: [f64; 3]| Some(Pair { rows: [row(a)?, row(b)?], same: same(mark)? });
-            data = data.with_pairs(triples(path, "two row numbers from 1, then 1 or 0", pair)?).in_file(path)?;
+            let pair =
+                |[a, b, mark]: [f64; 3]| Some(Pair { rows: [row(a)?, row(b)?], same: same(mark)? });
+            data = data
+                .with_pairs(triples(path, "two row numbers from 1, then 1 or 0", pair)?)
+                .in_file(path)?;
         }
         if let Some(path) = &self.triplets {
             let triplet = |[a, b, c]: [f64; 3]| Some([row(a)?, row(b)?, row(c)?]);
-            data = data.with_triplets(triples(path, "three row numbers from 1", triplet)?).in_file(path)?;
+            data = data
+                .with_triplets(triples(path, "three row numbers from 1", triplet)?)
+                .in_file(path)?;
         }
         Ok(data)
     }
@@ -135,17 +144,29 @@ impl Supervision {
 
 fn triples<T>(path: &Path, form: &str, parse: impl Fn([f64; 3]) -> Option<T>) -> Result<Vec<T>> {
     let expected = Layout { features: 3, ..Layout::default() };
-    let table = Reading { label_column: Some("none".into()), ..Reading::default() }.load(path, Some(&expected))?.samples;
-    let wrong = |row: usize| nearfar_io::Error::new(path, format!("row {} is not {form}", row + 1)).into();
-    (0..table.rows()).map(|row| table.row(row).try_into().ok().and_then(&parse).ok_or_else(|| wrong(row))).collect()
+    let table = Reading { label_column: Some("none".into()), ..Reading::default() }
+        .load(path, Some(&expected))?
+        .samples;
+    let wrong =
+        |row: usize| nearfar_io::Error::new(path, format!("row {} is not {form}", row + 1)).into();
+    (0..table.rows())
+        .map(|row| table.row(row).try_into().ok().and_then(&parse).ok_or_else(|| wrong(row)))
+        .collect()
 }
 
 /// The first `count` splits in a folder, or in each of its subfolders `2Train`, `3Train`, ...
-pub(crate) fn stored_splits(folder: &Path, train_per_class: &[usize], count: Option<usize>) -> Result<Vec<Protocol>> {
+pub(crate) fn stored_splits(
+    folder: &Path,
+    train_per_class: &[usize],
+    count: Option<usize>,
+) -> Result<Vec<Protocol>> {
     let subfolder = |size: usize| folder.join(format!("{size}Train"));
-    let entries = std::fs::read_dir(folder).map_err(|cause| nearfar_io::Error::new(folder, cause))?;
-    let mut found: Vec<usize> =
-        entries.flatten().filter_map(|entry| entry.file_name().to_str()?.strip_suffix("Train")?.parse().ok()).collect();
+    let entries =
+        std::fs::read_dir(folder).map_err(|cause| nearfar_io::Error::new(folder, cause))?;
+    let mut found: Vec<usize> = entries
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.strip_suffix("Train")?.parse().ok())
+        .collect();
     found.sort_unstable();
     let folders: Vec<PathBuf> = match (&found[..], train_per_class) {
         ([], _) => vec![folder.to_owned()],
@@ -155,9 +176,15 @@ pub(crate) fn stored_splits(folder: &Path, train_per_class: &[usize], count: Opt
         let splits = nearfar_io::read_splits(folder)?;
         let count = count.unwrap_or(splits.len());
         if count > splits.len() {
-            return Err(nearfar_io::Error::new(folder, format!("it holds {} splits, not {count}", splits.len())).into());
+            return Err(nearfar_io::Error::new(
+                folder,
+                format!("it holds {} splits, not {count}", splits.len()),
+            )
+            .into());
         }
-        Ok(Protocol::Given(splits.into_iter().take(count).map(|(train, test)| Split { train, test }).collect()))
+        Ok(Protocol::Given(
+            splits.into_iter().take(count).map(|(train, test)| Split { train, test }).collect(),
+        ))
     };
     folders.iter().map(protocol).collect()
 }

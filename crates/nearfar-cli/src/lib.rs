@@ -57,7 +57,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let console = Console::start(&words, arguments.json, arguments.seed);
     let work = || {
         let threads = arguments.threads.map_or(0, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failed)?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::failed)?;
         pool.install(|| arguments.command.run(&console))
     };
     match catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(console.internal_error())) {

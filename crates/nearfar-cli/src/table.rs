@@ -14,7 +14,9 @@ pub(crate) struct Table {
 /// Shows control characters, which could drive a terminal or break a page, as escapes.
 pub(crate) fn printable(text: &str) -> String {
     let invisible = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    text.chars().map(|c| if invisible(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| if invisible(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 impl Table {
@@ -30,7 +32,10 @@ impl Table {
     pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column].is_empty()) {
-                self.rows.iter_mut().chain([&mut self.header]).for_each(|row| drop(row.remove(column)));
+                self.rows
+                    .iter_mut()
+                    .chain([&mut self.header])
+                    .for_each(|row| drop(row.remove(column)));
                 self.words -= usize::from(column < self.words);
             }
         }
@@ -43,21 +48,30 @@ impl Table {
 
     /// As text whose long cells are broken into lines.
     pub fn wrapped(&self, width: usize) -> String {
-        self.laid_out().set_content_arrangement(ContentArrangement::Dynamic).set_width(width as u16).trim_fmt()
+        self.laid_out()
+            .set_content_arrangement(ContentArrangement::Dynamic)
+            .set_width(width as u16)
+            .trim_fmt()
     }
 
     fn laid_out(&self) -> comfy_table::Table {
         let gap = ContentLineStyle::none().junction(' ');
         let rule = LineStyle::none().fill('-').junction(' ');
         let mut table = comfy_table::Table::new();
-        table.load_style(TableStyle::new().header_lines(gap).header_separator(rule).content_lines(gap));
+        table.load_style(
+            TableStyle::new().header_lines(gap).header_separator(rule).content_lines(gap),
+        );
         if self.header.iter().any(|name| !name.is_empty()) {
             table.set_header(&self.header);
         }
         table.add_rows(&self.rows);
         for (number, column) in table.column_iter_mut().enumerate() {
             column.set_padding((u16::from(number > 0), 0));
-            column.set_cell_alignment(if number < self.words { CellAlignment::Left } else { CellAlignment::Right });
+            column.set_cell_alignment(if number < self.words {
+                CellAlignment::Left
+            } else {
+                CellAlignment::Right
+            });
         }
         table
     }
@@ -68,13 +82,17 @@ impl Table {
             let cells = row.iter().map(|cell| nearfar_io::spreadsheet_text(cell).into_owned());
             writer.write_record(cells).expect("rows as long as the header");
         }
-        String::from_utf8(writer.into_inner().expect("memory takes any write")).expect("text in, text out")
+        String::from_utf8(writer.into_inner().expect("memory takes any write"))
+            .expect("text in, text out")
     }
 
     pub fn markdown(&self) -> String {
-        let escape = |c: char| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.to_string() };
+        let escape =
+            |c: char| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.to_string() };
         let line = |row: &Vec<String>| format!("| {} |\n", joined(row, escape, " | "));
-        let rule: String = (0..self.header.len()).map(|column| if column < self.words { "---|" } else { "--:|" }).collect();
+        let rule: String = (0..self.header.len())
+            .map(|column| if column < self.words { "---|" } else { "--:|" })
+            .collect();
         format!("{}|{rule}\n{}", line(&self.header), self.rows.iter().map(line).collect::<String>())
     }
 
@@ -91,9 +109,13 @@ impl Table {
             _ => c.to_string(),
         };
         let line = |row: &Vec<String>| format!("{} \\\\\n", joined(row, escape, " & "));
-        let columns: String = (0..self.header.len()).map(|column| if column < self.words { 'l' } else { 'r' }).collect();
+        let columns: String = (0..self.header.len())
+            .map(|column| if column < self.words { 'l' } else { 'r' })
+            .collect();
         let (header, rows) = (line(&self.header), self.rows.iter().map(line).collect::<String>());
-        format!("\\begin{{tabular}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n")
+        format!(
+            "\\begin{{tabular}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n"
+        )
     }
 }
 
@@ -102,7 +124,10 @@ fn cells<T: ToString>(row: impl IntoIterator<Item = T>) -> Vec<String> {
 }
 
 fn joined(row: &[String], escape: impl Fn(char) -> String, separator: &str) -> String {
-    row.iter().map(|cell| cell.chars().map(&escape).collect::<String>()).collect::<Vec<_>>().join(separator)
+    row.iter()
+        .map(|cell| cell.chars().map(&escape).collect::<String>())
+        .collect::<Vec<_>>()
+        .join(separator)
 }
 
 /// Names and values, side by side.
@@ -116,7 +141,9 @@ pub(crate) fn facts(facts: impl IntoIterator<Item = (impl ToString, String)>) ->
 pub(crate) fn rounded(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
-        size if (1e-3..1e6).contains(&size) => format!("{value:.*}", (3 - size.log10().floor() as i32).max(0) as usize),
+        size if (1e-3..1e6).contains(&size) => {
+            format!("{value:.*}", (3 - size.log10().floor() as i32).max(0) as usize)
+        }
         _ => format!("{value:.3e}"),
     }
 }

@@ -13,8 +13,9 @@ pub const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 
 /// The label that a number stands for: 1.0 is `1`, and NaN is none.
 pub fn from_number(number: f64) -> Option<String> {
-    // Adding zero turns -0 into 0.
-    number.is_finite().then(|| (number + 0.0).to_string())
+    // An integer prints much faster, and -0 as 0.
+    let whole = number.fract() == 0.0 && number.abs() < LARGEST_EXACT;
+    number.is_finite().then(|| if whole { (number as i64).to_string() } else { number.to_string() })
 }
 
 /// The label that a text stands for. Accents are composed, since macOS stores them apart.

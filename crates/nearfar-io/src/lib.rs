@@ -32,7 +32,10 @@ mod write;
 pub use draft::Loaded;
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
-pub use model::{FORMAT_VERSION, export, is_model, load_model, model_from_bytes, model_to_bytes, save_model, update_model};
+pub use model::{
+    FORMAT_VERSION, export, is_model, load_model, model_from_bytes, model_to_bytes, save_model,
+    update_model,
+};
 pub use options::ReadOptions;
 pub use read::read;
 pub use splits::read_splits;

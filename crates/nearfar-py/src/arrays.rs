@@ -35,7 +35,11 @@ where
     Samples::new(array.as_slice()?, array.shape()[1]).map_err(value_error)
 }
 
-pub fn matrix<T: Element>(python: Python<'_>, values: Vec<T>, columns: usize) -> PyResult<Array<'_>> {
+pub fn matrix<T: Element>(
+    python: Python<'_>,
+    values: Vec<T>,
+    columns: usize,
+) -> PyResult<Array<'_>> {
     let rows = values.len() / columns;
     Ok(PyArray1::from_vec(python, values).reshape([rows, columns])?.into_any())
 }

@@ -8,9 +8,9 @@ use nearfar_io::ReadOptions;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
+use crate::Array;
 use crate::arrays::{matrix, to_numpy};
 use crate::job::{Job, value_error};
-use crate::Array;
 
 /// Positions in the names, with -1 for a missing label; and the names.
 pub type Coded<'py> = (PyReadonlyArray1<'py, i64>, Vec<String>);
@@ -46,7 +46,9 @@ impl Data {
             labels: labels.as_ref().map(self::labels).transpose()?,
             columns,
             image: image.map(|(width, height)| ImageShape::new(width, height)),
-            pairs: pairs.map(|pairs| pairs.into_iter().map(|(a, b, same)| Pair { rows: [a, b], same }).collect()),
+            pairs: pairs.map(|pairs| {
+                pairs.into_iter().map(|(a, b, same)| Pair { rows: [a, b], same }).collect()
+            }),
             triplets,
             graphs: graphs.map(graph_maker),
         })
@@ -55,7 +57,11 @@ impl Data {
 
 impl Data {
     pub fn dataset<'a>(&self, samples: Samples<'a>) -> nearfar::Result<Dataset<'a>> {
-        let layout = Layout { features: samples.columns(), columns: self.columns.clone(), image: self.image };
+        let layout = Layout {
+            features: samples.columns(),
+            columns: self.columns.clone(),
+            image: self.image,
+        };
         let mut data = match &self.labels {
             Some(labels) => Dataset::new(samples, labels.clone())?,
             None => Dataset::unlabelled(samples),
@@ -74,35 +80,57 @@ impl Data {
 fn graph_maker(function: Py<PyAny>) -> Arc<GraphMaker> {
     Arc::new(move |samples: &Samples, labels: &Labels| {
         let call = |python: Python| -> PyResult<OwnGraphs> {
-            let classes = (0..labels.rows()).map(|row| labels.class(row).map_or(-1, |class| class as i64)).collect();
-            let arguments = (to_numpy(python, samples.view())?, matrix(python, classes, 1)?);
+            let arguments =
+                (to_numpy(python, samples.view())?, matrix(python, classes(labels), 1)?);
             let (intrinsic, penalty) = function.call1(python, arguments)?.extract(python)?;
             Ok(OwnGraphs { intrinsic, penalty })
         };
-        Python::attach(|python| call(python).map_err(|error| nearfar::Error::Data(error.to_string())))
+        Python::attach(|python| {
+            call(python).map_err(|error| nearfar::Error::Data(error.to_string()))
+        })
     })
 }
 
-/// The samples of a file or folder, and everything else about them as JSON.
+/// The samples of a file or folder, their classes, their names unless those only count the rows,
+/// and everything else as JSON.
 #[pyfunction]
-pub fn read<'py>(python: Python<'py>, path: PathBuf, options: &str, job: &Job) -> PyResult<(Array<'py>, String)> {
+pub fn read<'py>(
+    python: Python<'py>,
+    path: PathBuf,
+    options: &str,
+    job: &Job,
+) -> PyResult<(Array<'py>, Array<'py>, Option<Vec<String>>, String)> {
     let given: serde_json::Value = serde_json::from_str(options).map_err(value_error)?;
     let text = |name: &str| given[name].as_str().map(String::from);
     let options = ReadOptions {
         label_column: text("label_column"),
         labels: text("labels").map(PathBuf::from),
         variable: text("variable"),
-        ignore_columns: serde_json::from_value(given["ignore_columns"].clone()).map_err(value_error)?,
+        ignore_columns: serde_json::from_value(given["ignore_columns"].clone())
+            .map_err(value_error)?,
         drop_missing: given["missing"] == "drop",
         image_shape: serde_json::from_value(given["image_shape"].clone()).map_err(value_error)?,
         expected: None,
     };
     let loaded = job.run(python, |_| Ok(nearfar_io::read(&path, &options)?))?;
+    let labels = loaded.labels.map(Labels::partial);
     let facts = serde_json::json!({
         "layout": loaded.layout,
-        "labels": loaded.labels,
-        "names": loaded.names,
+        "labels": labels.as_ref().map(Labels::names),
         "description": loaded.description,
     });
-    Ok((to_numpy(python, loaded.samples)?, facts.to_string()))
+    let counted = (1..)
+        .zip(&loaded.names)
+        .all(|(row, name)| name.parse() == Ok(row) && !name.starts_with(['0', '+']));
+    let classes = matrix(python, labels.as_ref().map_or(Vec::new(), classes), 1)?;
+    Ok((
+        to_numpy(python, loaded.samples)?,
+        classes,
+        (!counted).then_some(loaded.names),
+        facts.to_string(),
+    ))
+}
+
+fn classes(labels: &Labels) -> Vec<i64> {
+    (0..labels.rows()).map(|row| labels.class(row).map_or(-1, |class| class as i64)).collect()
 }

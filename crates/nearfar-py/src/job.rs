@@ -53,7 +53,11 @@ impl Job {
     fn new(seed: u64, threads: usize, report: Option<Py<PyAny>>) -> PyResult<Self> {
         let reported = Mutex::new((String::new(), Instant::now()));
         let watch = Arc::new(Watch { cancelled: AtomicBool::new(false), report, reported });
-        Ok(Self { context: Context::new(seed).with_monitor(watch.clone()), watch, pool: pool(threads)? })
+        Ok(Self {
+            context: Context::new(seed).with_monitor(watch.clone()),
+            watch,
+            pool: pool(threads)?,
+        })
     }
 
     fn cancel(&self) {
@@ -62,9 +66,21 @@ impl Job {
 }
 
 impl Job {
-    pub fn run<T: Send>(&self, python: Python, work: impl FnOnce(&Context) -> Outcome<T> + Send) -> PyResult<T> {
-        let work = || self.pool.install(|| work(&self.context));
-        match python.detach(|| catch_unwind(AssertUnwindSafe(work))) {
+    pub fn run<T: Send>(
+        &self,
+        python: Python,
+        work: impl FnOnce(&Context) -> Outcome<T> + Send,
+    ) -> PyResult<T> {
+        self.run_here(python, |context| self.pool.install(|| work(context)))
+    }
+
+    /// On the calling thread, for work that starts no parallel job.
+    pub fn run_here<T: Send>(
+        &self,
+        python: Python,
+        work: impl FnOnce(&Context) -> Outcome<T> + Send,
+    ) -> PyResult<T> {
+        match python.detach(|| catch_unwind(AssertUnwindSafe(|| work(&self.context)))) {
             Ok(Ok(result)) => Ok(result),
             Ok(Err(_)) if self.watch.cancelled() => Err(PyKeyboardInterrupt::new_err(())),
             Ok(Err(error)) => Err(value_error(error)),
@@ -75,8 +91,11 @@ impl Job {
 
 /// Called with the interpreter's lock, which `fork` holds too, so a child never finds `POOLS` locked.
 fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
-    let (mut pools, process) = (POOLS.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
-    if let Some((.., pool)) = pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads)) {
+    let (mut pools, process) =
+        (POOLS.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+    if let Some((.., pool)) =
+        pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads))
+    {
         return Ok(pool.clone());
     }
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();

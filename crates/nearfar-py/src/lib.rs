@@ -9,6 +9,10 @@ mod neighbors;
 
 use pyo3::prelude::*;
 
+// It keeps large freed blocks, where the system's allocator faults their pages in anew each time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _core {
     use pyo3::prelude::*;

@@ -27,9 +27,23 @@ impl Model {
     }
 
     #[staticmethod]
-    fn fit(python: Python, recipe: &str, samples: Matrix, data: &Data, gallery: bool, false_accept: Option<f64>, job: &Job) -> PyResult<Self> {
+    fn fit(
+        python: Python,
+        recipe: &str,
+        samples: Matrix,
+        data: &Data,
+        gallery: bool,
+        false_accept: Option<f64>,
+        job: &Job,
+    ) -> PyResult<Self> {
         let (samples, options) = (samples.samples()?, FitOptions { gallery, false_accept });
-        job.run(python, |context| Ok(Self(recipe.parse::<Recipe>()?.fit_with(&data.dataset(samples)?, options, context)?)))
+        job.run(python, |context| {
+            Ok(Self(recipe.parse::<Recipe>()?.fit_with(
+                &data.dataset(samples)?,
+                options,
+                context,
+            )?))
+        })
     }
 
     /// Saves it with a note of the labels' Python type.
@@ -37,7 +51,9 @@ impl Model {
         let mut model = self.0.clone();
         model.attributes_mut().remove("label_type");
         model.attributes_mut().extend(label_type.map(|kind| ("label_type".into(), kind)));
-        python.detach(|| nearfar_io::save_model(&model, &path)).map_err(|error| PyOSError::new_err(error.to_string()))
+        python
+            .detach(|| nearfar_io::save_model(&model, &path))
+            .map_err(|error| PyOSError::new_err(error.to_string()))
     }
 
     fn export(&self, python: Python, path: PathBuf) -> PyResult<()> {
@@ -59,14 +75,21 @@ impl Model {
         facts.to_string()
     }
 
-    fn transform<'py>(&self, python: Python<'py>, samples: Matrix, job: &Job) -> PyResult<Array<'py>> {
+    fn transform<'py>(
+        &self,
+        python: Python<'py>,
+        samples: Matrix,
+        job: &Job,
+    ) -> PyResult<Array<'py>> {
         let samples = samples.samples()?;
         to_numpy(python, job.run(python, |context| Ok(self.0.transform(&samples, context)?))?)
     }
 
     /// The components, and the point that maps to the origin.
     fn linear<'py>(&self, python: Python<'py>, job: &Job) -> PyResult<(Array<'py>, Vec<f64>)> {
-        let (linear, origin) = job.run(python, |_| Ok(self.0.linear().and_then(|map| map.origin().map(|origin| (map, origin)))?))?;
+        let (linear, origin) = job.run(python, |_| {
+            Ok(self.0.linear().and_then(|map| map.origin().map(|origin| (map, origin)))?)
+        })?;
         Ok((to_numpy(python, linear.components().view())?, origin))
     }
 
@@ -74,13 +97,24 @@ impl Model {
         to_numpy(python, job.run(python, |_| Ok(self.0.linear()?.mahalanobis()))?)
     }
 
-    fn invert<'py>(&self, python: Python<'py>, embedded: Matrix, job: &Job) -> PyResult<Array<'py>> {
+    fn invert<'py>(
+        &self,
+        python: Python<'py>,
+        embedded: Matrix,
+        job: &Job,
+    ) -> PyResult<Array<'py>> {
         let embedded = embedded.samples()?;
         to_numpy(python, job.run(python, |_| Ok(self.0.linear()?.invert(&embedded)?))?)
     }
 
     /// Each pair's distance, and the threshold for one class if there is one.
-    fn verify<'py>(&self, python: Python<'py>, first: Matrix, second: Matrix, job: &Job) -> PyResult<(Array<'py>, Option<f64>)> {
+    fn verify<'py>(
+        &self,
+        python: Python<'py>,
+        first: Matrix,
+        second: Matrix,
+        job: &Job,
+    ) -> PyResult<(Array<'py>, Option<f64>)> {
         let (first, second) = (first.samples()?, second.samples()?);
         let found = job.run(python, |context| Ok(self.0.verify(&first, &second, context)?))?;
         let threshold = found.first().and_then(|pair| pair.threshold);
@@ -88,10 +122,20 @@ impl Model {
     }
 
     /// For each probe, its best classes, their distances, and whether it is accepted.
-    fn rank<'py>(&self, python: Python<'py>, probes: Matrix, k: usize, top: usize, job: &Job) -> PyResult<[Array<'py>; 3]> {
+    fn rank<'py>(
+        &self,
+        python: Python<'py>,
+        probes: Matrix,
+        k: usize,
+        top: usize,
+        job: &Job,
+    ) -> PyResult<[Array<'py>; 3]> {
         let probes = probes.samples()?;
         let found = job.run(python, |context| Ok(self.0.rank(&probes, k, top, context)?))?;
-        let (matches, width) = (|| found.iter().flat_map(|probe| &probe.matches), found.first().map_or(1, |probe| probe.matches.len()));
+        let (matches, width) = (
+            || found.iter().flat_map(|probe| &probe.matches),
+            found.first().map_or(1, |probe| probe.matches.len()),
+        );
         Ok([
             matrix(python, matches().map(|found| found.class as i64).collect(), width)?,
             matrix(python, matches().map(|found| found.distance).collect(), width)?,

@@ -6,9 +6,19 @@ use crate::arrays::{Matrix, matrix};
 use crate::job::Job;
 
 #[pyfunction]
-pub fn neighbors<'py>(python: Python<'py>, gallery: Matrix, queries: Matrix, k: usize, job: &Job) -> PyResult<[Array<'py>; 2]> {
+pub fn neighbors<'py>(
+    python: Python<'py>,
+    gallery: Matrix,
+    queries: Matrix,
+    k: usize,
+    job: &Job,
+) -> PyResult<[Array<'py>; 2]> {
     let (gallery, queries) = (gallery.samples()?, queries.samples()?);
-    distances_and_rows(python, &job.run(python, |context| Ok(nearfar::neighbors(&gallery, &queries, k, context)?))?, k)
+    distances_and_rows(
+        python,
+        &job.run(python, |context| Ok(nearfar::neighbors(&gallery, &queries, k, context)?))?,
+        k,
+    )
 }
 
 /// A gallery prepared for many searches.
@@ -23,14 +33,32 @@ impl Index {
         job.run(python, |_| Ok(Self(NeighborIndex::new(gallery.into_owned())?)))
     }
 
-    fn search<'py>(&self, python: Python<'py>, queries: Matrix, k: usize, job: &Job) -> PyResult<[Array<'py>; 2]> {
+    fn search<'py>(
+        &self,
+        python: Python<'py>,
+        queries: Matrix,
+        k: usize,
+        job: &Job,
+    ) -> PyResult<[Array<'py>; 2]> {
         let queries = queries.samples()?;
-        distances_and_rows(python, &job.run(python, |context| Ok(self.0.search(&queries, k, context)?))?, k)
+        let search = |context: &_| Ok(self.0.search(&queries, k, context)?);
+        // One short query is never shared out, and waking a thread would cost as much as it does.
+        let alone = queries.rows() == 1 && queries.columns() <= 4096;
+        distances_and_rows(
+            python,
+            &if alone { job.run_here(python, search)? } else { job.run(python, search)? },
+            k,
+        )
     }
 }
 
-fn distances_and_rows<'py>(python: Python<'py>, found: &Neighbors, k: usize) -> PyResult<[Array<'py>; 2]> {
-    let distances = (0..found.queries()).flat_map(|query| found.squared_distances(query)).map(|d| d.sqrt());
+fn distances_and_rows<'py>(
+    python: Python<'py>,
+    found: &Neighbors,
+    k: usize,
+) -> PyResult<[Array<'py>; 2]> {
+    let distances =
+        (0..found.queries()).flat_map(|query| found.squared_distances(query)).map(|d| d.sqrt());
     let rows = (0..found.queries()).flat_map(|query| found.rows(query)).map(|&row| i64::from(row));
     Ok([matrix(python, distances.collect(), k)?, matrix(python, rows.collect(), k)?])
 }

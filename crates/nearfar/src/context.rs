@@ -52,7 +52,10 @@ impl Context {
 
     /// A context with other random choices, for the same work done again.
     pub(crate) fn reseeded(&self, turn: u64) -> Self {
-        Self { seed: self.seed.wrapping_add(turn.wrapping_mul(0x9E37_79B9_7F4A_7C15)), ..self.clone() }
+        Self {
+            seed: self.seed.wrapping_add(turn.wrapping_mul(0x9E37_79B9_7F4A_7C15)),
+            ..self.clone()
+        }
     }
 
     /// For the parts of a task that reports its own progress.

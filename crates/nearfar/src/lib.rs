@@ -53,11 +53,14 @@ mod model;
 mod evaluate;
 
 pub use context::{Context, Monitor};
-pub use data::{Dataset, GraphMaker, ImageShape, Labels, Layout, OwnGraphs, Pair, Resampler, Samples, Triplet, Values};
+pub use data::{
+    Dataset, GraphMaker, ImageShape, Labels, Layout, OwnGraphs, Pair, Resampler, Samples, Triplet,
+    Values,
+};
 pub use error::{Error, Result};
 pub use evaluate::{
-    BestOnTest, Comparison, Confusion, DEFAULT_RECIPES, EvaluateOptions, Evaluation, Failure, Mistake, OpenSet,
-    Outcome, Plan, Protocol, Recognition, Trial, evaluate,
+    BestOnTest, Comparison, Confusion, DEFAULT_RECIPES, EvaluateOptions, Evaluation, Failure,
+    Mistake, OpenSet, Outcome, Plan, Protocol, Recognition, Trial, evaluate,
 };
 pub use kernels::instruction_set;
 pub use maps::Linear;

@@ -34,8 +34,16 @@ impl Enroll {
             let mut added = 0;
             for path in &self.data {
                 let data = self.reading.read(path, Some(model.layout()), console)?.data;
-                let given = self.label.as_ref().map(|label| Labels::new(vec![label; data.samples().rows()]));
-                let unnamed = || Error::Usage(format!("{}: found no labels. Name the class with --label", path.display()));
+                let given = self
+                    .label
+                    .as_ref()
+                    .map(|label| Labels::new(vec![label; data.samples().rows()]));
+                let unnamed = || {
+                    Error::Usage(format!(
+                        "{}: found no labels. Name the class with --label",
+                        path.display()
+                    ))
+                };
                 let labels = given.as_ref().or(data.labels()).ok_or_else(unnamed)?;
                 model.enroll(data.samples(), labels, &console.context).in_file(path)?;
                 added += labels.rows();
@@ -49,10 +57,19 @@ impl Enroll {
 
 /// Its samples and its classes.
 pub(super) fn gallery_size(model: &Model) -> (usize, usize) {
-    model.gallery().map_or((0, 0), |gallery| (gallery.labels().rows(), gallery.labels().names().len()))
+    model
+        .gallery()
+        .map_or((0, 0), |gallery| (gallery.labels().rows(), gallery.labels().names().len()))
 }
 
-pub(super) fn show_change(verb: &str, count: usize, (samples, classes): (usize, usize), console: &Console) -> Result<()> {
+pub(super) fn show_change(
+    verb: &str,
+    count: usize,
+    (samples, classes): (usize, usize),
+    console: &Console,
+) -> Result<()> {
     let answer = json!({ verb: count, "gallery": { "samples": samples, "classes": classes } });
-    console.answer(&answer, || format!("{verb} {count} sample(s); the gallery has {samples} in {classes} classes"))
+    console.answer(&answer, || {
+        format!("{verb} {count} sample(s); the gallery has {samples} in {classes} classes")
+    })
 }

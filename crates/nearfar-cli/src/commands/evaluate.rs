@@ -89,22 +89,43 @@ struct Splitting {
 
 impl Evaluate {
     pub fn run(&self, console: &Console) -> Result<()> {
-        let recipes: Vec<Recipe> = self.recipe.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+        let recipes: Vec<Recipe> =
+            self.recipe.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         self.report.as_deref().map(Report::check_folder).transpose()?;
         let mut input = self.reading.read(&self.data, None, console)?;
         input.labels(&self.data)?;
         input.data = self.supervision.add_to(input.data)?;
         let protocols = self.protocols(&mut input, console)?;
-        let options = EvaluateOptions { k: self.k, strangers: self.strangers, false_accept: self.false_accept, ..Default::default() };
+        let options = EvaluateOptions {
+            k: self.k,
+            strangers: self.strangers,
+            false_accept: self.false_accept,
+            ..Default::default()
+        };
 
-        let evaluation = nearfar::evaluate(&input.data, &recipes, &protocols, &options, &console.context).in_file(&self.data)?;
-        let subject = Subject { data: &input.data, names: &input.names, protocols: &protocols, options: &options };
+        let evaluation =
+            nearfar::evaluate(&input.data, &recipes, &protocols, &options, &console.context)
+                .in_file(&self.data)?;
+        let subject = Subject {
+            data: &input.data,
+            names: &input.names,
+            protocols: &protocols,
+            options: &options,
+        };
         console.note_all(subject.notes(&evaluation));
         console.answer(&evaluation, || tables::as_text(&evaluation))?;
 
         if let Some(folder) = &self.report {
-            let mut report = Report::new(format!("Evaluation of {}", self.data.display()), &console.command_line, &console.context);
-            report.sections.push(subject.section(&input.description, &evaluation, &console.context)?);
+            let mut report = Report::new(
+                format!("Evaluation of {}", self.data.display()),
+                &console.command_line,
+                &console.context,
+            );
+            report.sections.push(subject.section(
+                &input.description,
+                &evaluation,
+                &console.context,
+            )?);
             report.publish(folder, &evaluation, console)?;
         }
         Ok(())
@@ -112,22 +133,31 @@ impl Evaluate {
 
     /// With a test set, its samples are appended to the input.
     fn protocols(&self, input: &mut Named, console: &Console) -> Result<Vec<Protocol>> {
-        let Splitting { train_per_class, splits, first, folds, unseen_classes, .. } = &self.splitting;
+        let Splitting { train_per_class, splits, first, folds, unseen_classes, .. } =
+            &self.splitting;
         if let Some(path) = &self.splitting.test {
             let reading = self.reading.with_labels(self.splitting.test_labels.clone());
             let test = reading.read(path, Some(input.data.layout()), console)?;
             if test.data.labels().is_none() {
-                return Err(Error::failed(format!("{}: found no labels. Give them with --test-labels", path.display())));
+                return Err(Error::failed(format!(
+                    "{}: found no labels. Give them with --test-labels",
+                    path.display()
+                )));
             }
             let train = input.names.len();
             input.append(test, path)?;
-            return Ok(vec![Protocol::Given(vec![Split { train: (0..train).collect(), test: (train..input.names.len()).collect() }])]);
+            return Ok(vec![Protocol::Given(vec![Split {
+                train: (0..train).collect(),
+                test: (train..input.names.len()).collect(),
+            }])]);
         }
         if let Some(folder) = &self.splitting.split_files {
             return crate::input::stored_splits(folder, train_per_class, *splits);
         }
-        let (train_per_class, splits, unseen_classes) = (train_per_class.clone(), *splits, *unseen_classes);
-        let plan = nearfar::Plan { train_per_class, splits, first: *first, folds: *folds, unseen_classes };
+        let (train_per_class, splits, unseen_classes) =
+            (train_per_class.clone(), *splits, *unseen_classes);
+        let plan =
+            nearfar::Plan { train_per_class, splits, first: *first, folds: *folds, unseen_classes };
         Ok(plan.protocols(input.labels(&self.data)?)?)
     }
 }

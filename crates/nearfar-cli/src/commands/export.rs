@@ -4,8 +4,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::check_output;
-use crate::console::Console;
 use crate::Result;
+use crate::console::Console;
 
 /// Write a model's projection for other programs
 #[derive(Args)]
@@ -24,8 +24,11 @@ impl Export {
         check_output(&self.output, &[&self.model])?;
         let model = nearfar_io::load_model(&self.model)?;
         console.write(|| Ok(nearfar_io::export(&model, &self.output)?))?;
-        let (features, dimension, output) = (model.layout().features, model.dimension(), self.output.display().to_string());
+        let (features, dimension, output) =
+            (model.layout().features, model.dimension(), self.output.display().to_string());
         let answer = json!({ "output": output, "features": features, "dimension": dimension });
-        console.answer(&answer, || format!("wrote the projection from {features} to {dimension} dimensions to {output}"))
+        console.answer(&answer, || {
+            format!("wrote the projection from {features} to {dimension} dimensions to {output}")
+        })
     }
 }

@@ -4,10 +4,10 @@ use clap::Args;
 use nearfar::{Dataset, FitOptions, Recipe};
 
 use super::{check_output, inspect};
+use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::{Named, Reading, Supervision};
-use crate::Result;
 
 /// Learn a model from labelled samples
 #[derive(Args)]
@@ -49,7 +49,10 @@ impl Fit {
     pub fn run(&self, console: &Console) -> Result<()> {
         let recipe: Recipe = self.recipe.parse()?;
         let inputs = [Some(&self.data), self.unlabelled.as_ref(), self.reading.labels.as_ref()];
-        check_output(&self.output, &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>())?;
+        check_output(
+            &self.output,
+            &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
+        )?;
 
         let mut input = self.reading.read(&self.data, None, console)?;
         if recipe.needs_labels() || self.false_accept.is_some() {
@@ -68,7 +71,8 @@ impl Fit {
         console.write(|| Ok(nearfar_io::save_model(&model, &self.output)?))?;
 
         console.note_all(&model.summary().notes);
-        let left_out: Vec<&str> = model.summary().left_out.iter().map(|&row| input.names[row].as_str()).collect();
+        let left_out: Vec<&str> =
+            model.summary().left_out.iter().map(|&row| input.names[row].as_str()).collect();
         if !left_out.is_empty() {
             console.say(format!("left out: {}", left_out.join(", ")));
         }

@@ -5,10 +5,10 @@ use nearfar::{Labels, Layout, Model};
 use serde_json::json;
 
 use super::enroll::gallery_size;
+use crate::Result;
 use crate::console::Console;
 use crate::input::Reading;
 use crate::table::{facts, rounded};
-use crate::Result;
 
 /// Names that a line lists before it counts the rest.
 const MOST_LISTED: usize = 12;
@@ -49,10 +49,17 @@ impl Inspect {
             ("features".into(), describe(&loaded.layout)),
         ];
         if let Some(labels) = &labels {
-            let classes = labels.names().iter().zip(sizes(labels)).map(|(name, size)| format!("{name} ({size})"));
+            let classes = labels
+                .names()
+                .iter()
+                .zip(sizes(labels))
+                .map(|(name, size)| format!("{name} ({size})"));
             rows.push(("classes".into(), format!("{}: {}", labels.names().len(), listed(classes))));
         }
-        let details = loaded.details.into_iter().filter(|(name, _)| !["samples", "features", "classes"].contains(&name.as_str()));
+        let details = loaded
+            .details
+            .into_iter()
+            .filter(|(name, _)| !["samples", "features", "classes"].contains(&name.as_str()));
         console.answer(&answer, || facts(rows.into_iter().chain(details)))
     }
 }
@@ -69,7 +76,9 @@ pub(super) fn show_model(model: &Model, in_full: bool, console: &Console) -> Res
         "false_accept": model.false_accept(),
         "threshold": model.threshold(),
     });
-    if let (Some(answer), serde_json::Value::Object(summary)) = (answer.as_object_mut(), json!(summary)) {
+    if let (Some(answer), serde_json::Value::Object(summary)) =
+        (answer.as_object_mut(), json!(summary))
+    {
         answer.extend(summary);
     }
 
@@ -78,10 +87,20 @@ pub(super) fn show_model(model: &Model, in_full: bool, console: &Console) -> Res
         ("resolved", summary.resolved.clone()),
         ("input", describe(model.layout())),
         ("dimension", model.dimension().to_string()),
-        ("gallery", if samples == 0 { "none".into() } else { format!("{samples} samples in {classes} classes") }),
+        (
+            "gallery",
+            if samples == 0 {
+                "none".into()
+            } else {
+                format!("{samples} samples in {classes} classes")
+            },
+        ),
     ];
     if let Some((rate, threshold)) = model.false_accept().zip(model.threshold()) {
-        rows.push(("strangers", format!("refused beyond {}, for a false-accept rate of {rate}", rounded(threshold))));
+        rows.push((
+            "strangers",
+            format!("refused beyond {}, for a false-accept rate of {rate}", rounded(threshold)),
+        ));
     }
     if in_full {
         rows.push(("labels", listed(labels.iter().cloned())));
@@ -97,7 +116,9 @@ pub(super) fn show_model(model: &Model, in_full: bool, console: &Console) -> Res
 fn describe(layout: &Layout) -> String {
     match (&layout.image, &layout.columns) {
         (Some(image), _) => format!("{} pixels, a {image} picture", layout.features),
-        (_, Some(columns)) => format!("{} columns: {}", layout.features, listed(columns.iter().cloned())),
+        (_, Some(columns)) => {
+            format!("{} columns: {}", layout.features, listed(columns.iter().cloned()))
+        }
         _ => format!("{} values", layout.features),
     }
 }

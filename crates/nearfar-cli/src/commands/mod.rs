@@ -31,7 +31,9 @@ pub(crate) enum Command {
     Inspect(inspect::Inspect),
     Stages(stages::Stages),
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  nearfar completions bash > ~/.local/share/bash-completion/completions/nearfar")]
+    #[command(
+        after_help = "Example:\n  nearfar completions bash > ~/.local/share/bash-completion/completions/nearfar"
+    )]
     Completions {
         shell: clap_complete::Shell,
     },
@@ -53,7 +55,12 @@ impl Command {
             Self::Stages(command) => command.run(console),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut crate::Arguments::command(), "nearfar", &mut script);
+                clap_complete::generate(
+                    *shell,
+                    &mut crate::Arguments::command(),
+                    "nearfar",
+                    &mut script,
+                );
                 console.print(&String::from_utf8_lossy(&script))
             }
         }
@@ -62,7 +69,11 @@ impl Command {
 
 /// Parses a count of at least 1.
 fn positive(text: &str) -> Result<usize, String> {
-    text.trim().parse().ok().filter(|&count| count > 0).ok_or_else(|| "it must be a whole number from 1 up".into())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or_else(|| "it must be a whole number from 1 up".into())
 }
 
 /// Refuses, before any work is done, an output that cannot be written or that is one of the inputs.
@@ -73,7 +84,9 @@ fn check_output(output: &std::path::Path, inputs: &[&std::path::Path]) -> Result
     }
     match output.parent() {
         _ if output.is_dir() => refuse("this is a folder. Give the output a file name"),
-        Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => refuse("its folder does not exist"),
+        Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => {
+            refuse("its folder does not exist")
+        }
         _ => Ok(()),
     }
 }

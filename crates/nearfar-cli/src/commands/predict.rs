@@ -5,11 +5,11 @@ use nearfar::{Match, Prediction};
 use serde::Serialize;
 
 use super::positive;
+use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::Reading;
 use crate::table::{Table, rounded};
-use crate::Result;
 
 /// Name samples by their nearest neighbours in a model's gallery
 ///
@@ -65,21 +65,43 @@ impl Predict {
         let classes = model.required_gallery().in_file(&self.model)?.labels().names();
         for path in &self.data {
             let input = self.reading.read(path, Some(model.layout()), console)?;
-            let found = model.rank(input.data.samples(), self.k, top.max(2), &console.context).in_file(path)?;
-            for (row, (sample, Prediction { label, matches })) in input.names.into_iter().zip(found).enumerate() {
+            let found = model
+                .rank(input.data.samples(), self.k, top.max(2), &console.context)
+                .in_file(path)?;
+            for (row, (sample, Prediction { label, matches })) in
+                input.names.into_iter().zip(found).enumerate()
+            {
                 let truth = input.data.labels().and_then(|labels| labels.name(row));
-                verdicts.extend(truth.filter(|truth| classes.iter().any(|class| class == truth)).map(|truth| label == Some(truth)));
+                verdicts.extend(
+                    truth
+                        .filter(|truth| classes.iter().any(|class| class == truth))
+                        .map(|truth| label == Some(truth)),
+                );
                 let distance = matches[0].distance;
-                let ratio = matches.get(1).map(|next| if next.distance > 0.0 { distance / next.distance } else { 1.0 });
-                let candidate = |found: &Match| Candidate { label: &classes[found.class], distance: found.distance };
-                predictions.push(Row { sample, label, distance, ratio, top: matches.iter().take(top).map(candidate).collect() });
+                let ratio = matches
+                    .get(1)
+                    .map(|next| if next.distance > 0.0 { distance / next.distance } else { 1.0 });
+                let candidate = |found: &Match| Candidate {
+                    label: &classes[found.class],
+                    distance: found.distance,
+                };
+                predictions.push(Row {
+                    sample,
+                    label,
+                    distance,
+                    ratio,
+                    top: matches.iter().take(top).map(candidate).collect(),
+                });
             }
         }
         let answer = Answer { predictions, threshold: model.threshold() };
         console.answer(&answer, || answer.table().text())?;
         if verdicts.len() > 1 {
             let right = verdicts.iter().filter(|right| **right).count();
-            console.say(format!("{right} of the {} samples labelled with a known class are named rightly", verdicts.len()));
+            console.say(format!(
+                "{right} of the {} samples labelled with a known class are named rightly",
+                verdicts.len()
+            ));
         }
         if answer.threshold.is_none() {
             console.say("note: this model names every sample, even a stranger. Fit with --false-accept to refuse strangers");
@@ -93,9 +115,20 @@ impl Answer<'_> {
         let mut table = Table::new(["sample", "label", "candidates", "distance", "ratio"], 3);
         for row in &self.predictions {
             let shown = row.top.iter().filter(|_| row.top.len() > 1 || row.label.is_none());
-            let candidates: Vec<String> = shown.map(|found| format!("{} ({})", found.label, rounded(found.distance))).collect();
-            let (label, ratio) = (row.label.unwrap_or("unknown"), row.ratio.map_or(String::new(), |ratio| format!("{ratio:.2}")));
-            table.push([&row.sample, label, &candidates.join(", "), &rounded(row.distance), &ratio]);
+            let candidates: Vec<String> = shown
+                .map(|found| format!("{} ({})", found.label, rounded(found.distance)))
+                .collect();
+            let (label, ratio) = (
+                row.label.unwrap_or("unknown"),
+                row.ratio.map_or(String::new(), |ratio| format!("{ratio:.2}")),
+            );
+            table.push([
+                &row.sample,
+                label,
+                &candidates.join(", "),
+                &rounded(row.distance),
+                &ratio,
+            ]);
         }
         table.without_empty_columns()
     }

@@ -25,7 +25,8 @@ pub(crate) struct Remove {
 impl Remove {
     pub fn run(&self, console: &Console) -> Result<()> {
         let remove = |model: &mut nearfar::Model| {
-            let removed: nearfar::Result<usize> = self.label.iter().map(|label| model.remove(label)).sum();
+            let removed: nearfar::Result<usize> =
+                self.label.iter().map(|label| model.remove(label)).sum();
             Ok::<_, Error>((removed.in_file(&self.model)?, gallery_size(model)))
         };
         let (removed, size) = console.write(|| nearfar_io::update_model(&self.model, remove))?;

@@ -39,13 +39,19 @@ fn list(stages: &[Declaration]) -> String {
     for stage in stages {
         table.push([stage.name, if stage.supervised { "needed" } else { "" }, &stage.help[0]]);
     }
-    table.wrapped(WIDTH) + "\n\nChain stages with +, as in 'pca(energy=0.98)+lsda+lmnn'. `nearfar stages NAME` explains one."
+    table.wrapped(WIDTH)
+        + "\n\nChain stages with +, as in 'pca(energy=0.98)+lsda+lmnn'. `nearfar stages NAME` explains one."
 }
 
 fn signature(stage: &Declaration) -> String {
     let inner = stage.inner.iter().map(|name| name.to_uppercase());
-    let parts: Vec<String> = inner.chain(stage.parameters.iter().map(|p| format!("{}={}", p.name, p.default))).collect();
-    if parts.is_empty() { stage.name.into() } else { format!("{}({})", stage.name, parts.join(",")) }
+    let parts: Vec<String> =
+        inner.chain(stage.parameters.iter().map(|p| format!("{}={}", p.name, p.default))).collect();
+    if parts.is_empty() {
+        stage.name.into()
+    } else {
+        format!("{}({})", stage.name, parts.join(","))
+    }
 }
 
 fn parameters(stage: &Declaration) -> Option<Table> {
@@ -66,9 +72,11 @@ fn explain(stage: &Declaration) -> String {
 
 fn reference(stages: &[Declaration]) -> String {
     let section = |stage: &Declaration| {
-        let parameters = parameters(stage).map_or(String::new(), |table| format!("\n{}", table.markdown()));
+        let parameters =
+            parameters(stage).map_or(String::new(), |table| format!("\n{}", table.markdown()));
         format!("\n## {}\n\n{}\n{parameters}", stage.name, stage.help.join("\n\n"))
     };
-    let heading = "# Stages\n\n`nearfar stages --markdown` writes this page from the stages' declarations.\n";
+    let heading =
+        "# Stages\n\n`nearfar stages --markdown` writes this page from the stages' declarations.\n";
     heading.to_owned() + &stages.iter().map(section).collect::<String>()
 }

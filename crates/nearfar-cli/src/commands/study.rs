@@ -10,7 +10,9 @@ use crate::{Error, Result};
 
 /// Run the experiments of a study file, and print the published figures beside ours
 #[derive(Args)]
-#[command(after_help = "Example:\n  nearfar study studies/lge_mmc.toml --data benchmark-sets/ --report report/")]
+#[command(
+    after_help = "Example:\n  nearfar study studies/lge_mmc.toml --data benchmark-sets/ --report report/"
+)]
 pub(crate) struct Study {
     /// The study, in TOML
     file: PathBuf,
@@ -39,13 +41,18 @@ impl Study {
         let root = self.data.clone().unwrap_or_else(|| self.file.with_file_name(""));
         let findings = study.run(&root, self.splits, self.report.is_some(), console)?;
         if findings.iter().all(|finding| finding.missing.is_some()) {
-            return Err(Error::failed("no experiment could run without its data. Say where it is with --data or NEARFAR_DATA"));
+            return Err(Error::failed(
+                "no experiment could run without its data. Say where it is with --data or NEARFAR_DATA",
+            ));
         }
 
         let answer = json!({ "title": study.title, "experiments": findings });
-        console.answer(&answer, || findings.iter().map(Finding::text).collect::<Vec<_>>().join("\n\n"))?;
+        console.answer(&answer, || {
+            findings.iter().map(Finding::text).collect::<Vec<_>>().join("\n\n")
+        })?;
         if let Some(folder) = &self.report {
-            let mut report = Report::new(study.title.clone(), &console.command_line, &console.context);
+            let mut report =
+                Report::new(study.title.clone(), &console.command_line, &console.context);
             report.introduction = study.about.clone();
             report.sections = findings.into_iter().map(|finding| finding.section).collect();
             report.publish(folder, &answer, console)?;

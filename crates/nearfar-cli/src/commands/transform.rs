@@ -4,10 +4,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::check_output;
+use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::Reading;
-use crate::Result;
 
 /// Write samples in a model's learned space
 #[derive(Args)]
@@ -33,11 +33,14 @@ impl Transform {
         let model = nearfar_io::load_model(&self.model)?;
         let data = self.reading.read(&self.data, Some(model.layout()), console)?.data;
         let embedded = model.transform(data.samples(), &console.context).in_file(&self.data)?;
-        let labels: Option<Vec<_>> =
-            data.labels().map(|labels| (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect());
-        console.write(|| Ok(nearfar_io::write_samples(&self.output, &embedded, labels.as_deref())?))?;
+        let labels: Option<Vec<_>> = data.labels().map(|labels| {
+            (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect()
+        });
+        console
+            .write(|| Ok(nearfar_io::write_samples(&self.output, &embedded, labels.as_deref())?))?;
 
-        let (rows, dimension, output) = (embedded.rows(), embedded.columns(), self.output.display().to_string());
+        let (rows, dimension, output) =
+            (embedded.rows(), embedded.columns(), self.output.display().to_string());
         let answer = json!({ "output": output, "rows": rows, "dimension": dimension });
         console.answer(&answer, || format!("wrote {rows} x {dimension} to {output}"))
     }

@@ -2,10 +2,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use crate::Result;
 use crate::console::Console;
 use crate::input::Reading;
 use crate::table::{facts, rounded};
-use crate::Result;
 
 /// Say how far apart two samples are, and whether they are of one class
 ///
@@ -33,11 +33,21 @@ impl Verify {
             let data = self.reading.read(path, Some(model.layout()), console)?.data;
             match data.samples().rows() {
                 1 => Ok(data),
-                rows => Err(nearfar_io::Error::new(path, format!("it holds {rows} samples, and verify takes one")).into()),
+                rows => Err(nearfar_io::Error::new(
+                    path,
+                    format!("it holds {rows} samples, and verify takes one"),
+                )
+                .into()),
             }
         };
-        let found = model.verify(read(&self.first)?.samples(), read(&self.second)?.samples(), &console.context)?[0];
-        let verdict = found.same.map_or("none: fit with --false-accept for one", |same| if same { "same" } else { "different" });
+        let found = model.verify(
+            read(&self.first)?.samples(),
+            read(&self.second)?.samples(),
+            &console.context,
+        )?[0];
+        let verdict = found.same.map_or("none: fit with --false-accept for one", |same| {
+            if same { "same" } else { "different" }
+        });
         let threshold = found.threshold.map(|threshold| ("threshold", rounded(threshold)));
         let rows = [("verdict", verdict.to_owned()), ("distance", rounded(found.distance))];
         console.answer(&found, || facts(rows.into_iter().chain(threshold)))

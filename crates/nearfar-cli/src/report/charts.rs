@@ -53,7 +53,10 @@ impl Chart {
     pub fn table(&self) -> Table {
         let mut table = Table::new(["series", &self.x, &self.y], 1);
         for series in &self.series {
-            series.points.iter().for_each(|(x, y)| table.push([series.name.clone(), x.to_string(), y.to_string()]));
+            series
+                .points
+                .iter()
+                .for_each(|(x, y)| table.push([series.name.clone(), x.to_string(), y.to_string()]));
         }
         table
     }
@@ -61,7 +64,10 @@ impl Chart {
     pub fn svg(&self) -> Result<String> {
         let place = |x: f64| if self.logarithmic { x.log10() } else { x };
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let (xs, ys) = (span(points().map(|point| place(point.0))), span(points().map(|point| point.1.max(self.floor))));
+        let (xs, ys) = (
+            span(points().map(|point| place(point.0))),
+            span(points().map(|point| point.1.max(self.floor))),
+        );
         let whole = self.logarithmic || points().all(|point| point.0.fract() == 0.0);
         let tick = |&x: &f64| match whole {
             true if (x - x.round()).abs() > 1e-6 => String::new(),
@@ -70,12 +76,16 @@ impl Chart {
         draw(self.series.iter().map(|series| series.name.as_str()), |area| {
             let mut chart = frame(area, xs, ys.clone(), (&self.x, &self.y), &tick)?;
             for (number, series) in self.series.iter().enumerate() {
-                let points: Vec<(f64, f64)> = series.points.iter().map(|&(x, y)| (place(x), y)).collect();
+                let points: Vec<(f64, f64)> =
+                    series.points.iter().map(|&(x, y)| (place(x), y)).collect();
                 for piece in above(&points, ys.start) {
                     chart.draw_series(LineSeries::new(piece, colour(number).stroke_width(2)))?;
                 }
-                let marked = points.iter().filter(|point| points.len() <= 25 && point.1 >= ys.start);
-                marked.into_iter().try_for_each(|point| mark(area, chart.backend_coord(point), number))?;
+                let marked =
+                    points.iter().filter(|point| points.len() <= 25 && point.1 >= ys.start);
+                marked
+                    .into_iter()
+                    .try_for_each(|point| mark(area, chart.backend_coord(point), number))?;
             }
             Ok(())
         })
@@ -83,21 +93,33 @@ impl Chart {
 }
 
 /// Points by class, and lines through the origin. With `equal`, both axes have the same scale.
-pub(crate) fn scatter(classes: &[Series], lines: &[Series], axes: (&str, &str), equal: bool) -> Result<String> {
+pub(crate) fn scatter(
+    classes: &[Series],
+    lines: &[Series],
+    axes: (&str, &str),
+    equal: bool,
+) -> Result<String> {
     let points = || classes.iter().flat_map(|series| &series.points);
-    let (mut xs, mut ys) = (span(points().map(|point| point.0)), span(points().map(|point| point.1)));
+    let (mut xs, mut ys) =
+        (span(points().map(|point| point.0)), span(points().map(|point| point.1)));
     if equal {
         // The plot's own size in pixels, without its margins and labels.
         let (across, down) = (f64::from(WIDTH) - 84.0, f64::from(HEIGHT) - 68.0);
         let unit = ((xs.end - xs.start) / across).max((ys.end - ys.start) / down);
-        let around = |range: Range<f64>, pixels: f64| (range.start + range.end - unit * pixels) / 2.0..(range.start + range.end + unit * pixels) / 2.0;
+        let around = |range: Range<f64>, pixels: f64| {
+            (range.start + range.end - unit * pixels) / 2.0
+                ..(range.start + range.end + unit * pixels) / 2.0
+        };
         (xs, ys) = (around(xs, across), around(ys, down));
     }
     let centre = ((xs.start + xs.end) / 2.0, (ys.start + ys.end) / 2.0);
     draw(classes.iter().chain(lines).map(|series| series.name.as_str()), |area| {
         let mut chart = frame(area, xs.clone(), ys.clone(), axes, &|&x| trimmed(x))?;
         for (number, class) in classes.iter().enumerate() {
-            class.points.iter().try_for_each(|point| mark(area, chart.backend_coord(point), number))?;
+            class
+                .points
+                .iter()
+                .try_for_each(|point| mark(area, chart.backend_coord(point), number))?;
         }
         for (number, line) in (classes.len()..).zip(lines) {
             let (dx, dy) = line.points[0];
@@ -110,26 +132,53 @@ pub(crate) fn scatter(classes: &[Series], lines: &[Series], axes: (&str, &str), 
 }
 
 /// How often each class (a row) was taken for each other (a column).
-pub(super) fn confusions(classes: &[&str], count: impl Fn(usize, usize) -> usize) -> Result<String> {
+pub(super) fn confusions(
+    classes: &[&str],
+    count: impl Fn(usize, usize) -> usize,
+) -> Result<String> {
     let (side, margin) = (classes.len() as i32, 110);
     let cell = (400 / side).min(40);
     let cells = || (0..side).flat_map(|row| (0..side).map(move |column| (row, column)));
-    let most = cells().map(|(row, column)| count(row as usize, column as usize)).max().unwrap_or(1).max(1);
+    let most =
+        cells().map(|(row, column)| count(row as usize, column as usize)).max().unwrap_or(1).max(1);
     canvas((margin + side * cell + 10) as u32, |area| {
         let font = (FONT, 15).into_font().color(&BLACK);
-        let anchored = |horizontal| font.pos(plotters::style::text_anchor::Pos::new(horizontal, plotters::style::text_anchor::VPos::Center));
+        let anchored = |horizontal| {
+            font.pos(plotters::style::text_anchor::Pos::new(
+                horizontal,
+                plotters::style::text_anchor::VPos::Center,
+            ))
+        };
         use plotters::style::text_anchor::HPos;
         for (place, name) in (0..).zip(classes) {
             let middle = margin + place * cell + cell / 2;
             area.draw_text(&shortened(name, 14), &anchored(HPos::Right), (margin - 6, middle))?;
-            area.draw_text(&shortened(name, 14), &anchored(HPos::Left).transform(FontTransform::Rotate270), (middle, margin - 6))?;
+            area.draw_text(
+                &shortened(name, 14),
+                &anchored(HPos::Left).transform(FontTransform::Rotate270),
+                (middle, margin - 6),
+            )?;
         }
         for (row, column) in cells() {
-            let (times, corner) = (count(row as usize, column as usize), (margin + column * cell, margin + row * cell));
-            let shade = if times == 0 { BLACK.mix(0.04) } else { COLOURS[2].mix(0.15 + 0.7 * times as f64 / most as f64) };
-            area.draw(&Rectangle::new([corner, (corner.0 + cell - 1, corner.1 + cell - 1)], shade.filled()))?;
+            let (times, corner) = (
+                count(row as usize, column as usize),
+                (margin + column * cell, margin + row * cell),
+            );
+            let shade = if times == 0 {
+                BLACK.mix(0.04)
+            } else {
+                COLOURS[2].mix(0.15 + 0.7 * times as f64 / most as f64)
+            };
+            area.draw(&Rectangle::new(
+                [corner, (corner.0 + cell - 1, corner.1 + cell - 1)],
+                shade.filled(),
+            ))?;
             if times > 0 {
-                area.draw_text(&times.to_string(), &anchored(HPos::Center), (corner.0 + cell / 2, corner.1 + cell / 2))?;
+                area.draw_text(
+                    &times.to_string(),
+                    &anchored(HPos::Center),
+                    (corner.0 + cell / 2, corner.1 + cell / 2),
+                )?;
             }
         }
         Ok(())
@@ -148,22 +197,36 @@ fn canvas(height: u32, paint: impl FnOnce(&Area) -> Drawn) -> Result<String> {
 }
 
 /// A plot with its legend beneath, where it hides nothing.
-fn draw<'a>(names: impl Iterator<Item = &'a str>, plot: impl FnOnce(&Area) -> Drawn) -> Result<String> {
+fn draw<'a>(
+    names: impl Iterator<Item = &'a str>,
+    plot: impl FnOnce(&Area) -> Drawn,
+) -> Result<String> {
     let names: Vec<String> = names.map(|name| shortened(name, 88)).collect();
     let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as u32;
     let columns = ((WIDTH - 30) / (longest * 7 + 40)).max(1);
     canvas(HEIGHT + (names.len() as u32).div_ceil(columns) * LEGEND_LINE + 6, |area| {
         plot(&area.split_vertically(HEIGHT).0)?;
         for (number, name) in (0..).zip(&names) {
-            let (x, y) = (30 + number % columns * ((WIDTH - 30) / columns), HEIGHT + number / columns * LEGEND_LINE + 8);
+            let (x, y) = (
+                30 + number % columns * ((WIDTH - 30) / columns),
+                HEIGHT + number / columns * LEGEND_LINE + 8,
+            );
             mark(area, (x as i32, y as i32), number as usize)?;
-            area.draw_text(name, &(FONT, 16).into_font().color(&BLACK), (x as i32 + 11, y as i32 - 5))?;
+            area.draw_text(
+                name,
+                &(FONT, 16).into_font().color(&BLACK),
+                (x as i32 + 11, y as i32 - 5),
+            )?;
         }
         Ok(())
     })
 }
 
-type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<plotters::coord::types::RangedCoordf64, plotters::coord::types::RangedCoordf64>>;
+type Plot<'a, 'b> = ChartContext<
+    'a,
+    SVGBackend<'b>,
+    Cartesian2d<plotters::coord::types::RangedCoordf64, plotters::coord::types::RangedCoordf64>,
+>;
 
 fn frame<'a, 'b>(
     area: &'a Area<'b>,
@@ -172,7 +235,11 @@ fn frame<'a, 'b>(
     (x, y): (&str, &str),
     tick: &dyn Fn(&f64) -> String,
 ) -> std::result::Result<Plot<'a, 'b>, Box<dyn std::error::Error>> {
-    let mut chart = ChartBuilder::on(area).margin(12).x_label_area_size(44).y_label_area_size(60).build_cartesian_2d(xs, ys)?;
+    let mut chart = ChartBuilder::on(area)
+        .margin(12)
+        .x_label_area_size(44)
+        .y_label_area_size(60)
+        .build_cartesian_2d(xs, ys)?;
     chart
         .configure_mesh()
         .max_light_lines(0)
@@ -205,8 +272,13 @@ fn mark(area: &Area, (x, y): (i32, i32), number: usize) -> Drawn {
 
 /// The range of some values, with a little room around it.
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    let room = if high - low > 1e-9 * high.abs() { 0.04 * (high - low) } else { (0.01 * high.abs()).max(0.5) };
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let room = if high - low > 1e-9 * high.abs() {
+        0.04 * (high - low)
+    } else {
+        (0.01 * high.abs()).max(0.5)
+    };
     if low > high { 0.0..1.0 } else { low - room..high + room }
 }
 
@@ -227,11 +299,19 @@ fn above(points: &[(f64, f64)], floor: f64) -> Vec<Vec<(f64, f64)>> {
 
 fn trimmed(value: f64) -> String {
     let text = crate::table::rounded(if value.abs() < 1e-12 { 0.0 } else { value });
-    if text.contains('.') && !text.contains('e') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+    if text.contains('.') && !text.contains('e') {
+        text.trim_end_matches('0').trim_end_matches('.').into()
+    } else {
+        text
+    }
 }
 
 /// The end of a long name, where recipes and paths differ.
 pub(super) fn shortened(name: &str, length: usize) -> String {
     let name: Vec<char> = printable(name).chars().collect();
-    if name.len() <= length { name.iter().collect() } else { ['…'].iter().chain(&name[name.len() + 1 - length..]).collect() }
+    if name.len() <= length {
+        name.iter().collect()
+    } else {
+        ['…'].iter().chain(&name[name.len() + 1 - length..]).collect()
+    }
 }

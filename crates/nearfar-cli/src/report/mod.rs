@@ -10,9 +10,9 @@ use std::path::Path;
 
 pub(crate) use charts::{Chart, Series, scatter};
 pub use evaluation::Subject;
-pub use tables::as_text;
 use nearfar::Context;
 use serde::Serialize;
+pub use tables::as_text;
 
 use crate::console::Console;
 use crate::table::{Table, printable};
@@ -54,11 +54,23 @@ pub(crate) struct Part {
 
 impl Part {
     pub fn table(name: &str, caption: impl AsRef<str>, table: Table) -> Self {
-        Self { name: name.into(), caption: printable(caption.as_ref()), table: Some(table), svg: None, data: None }
+        Self {
+            name: name.into(),
+            caption: printable(caption.as_ref()),
+            table: Some(table),
+            svg: None,
+            data: None,
+        }
     }
 
     pub fn figure(name: &str, caption: impl AsRef<str>, svg: String) -> Self {
-        Self { name: name.into(), caption: printable(caption.as_ref()), table: None, svg: Some(svg), data: None }
+        Self {
+            name: name.into(),
+            caption: printable(caption.as_ref()),
+            table: None,
+            svg: Some(svg),
+            data: None,
+        }
     }
 
     pub fn chart(name: &str, caption: impl AsRef<str>, chart: &Chart) -> Result<Self> {
@@ -67,8 +79,12 @@ impl Part {
 
     /// Each file's extension and content.
     fn files(&self) -> impl Iterator<Item = (&str, String)> {
-        let forms = self.table.iter().flat_map(|table| [("csv", table.csv()), ("md", table.markdown()), ("tex", table.latex())]);
-        forms.chain(self.svg.clone().map(|svg| ("svg", svg))).chain(self.data.as_ref().map(|data| ("csv", data.csv())))
+        let forms = self.table.iter().flat_map(|table| {
+            [("csv", table.csv()), ("md", table.markdown()), ("tex", table.latex())]
+        });
+        forms
+            .chain(self.svg.clone().map(|svg| ("svg", svg)))
+            .chain(self.data.as_ref().map(|data| ("csv", data.csv())))
     }
 }
 
@@ -77,34 +93,56 @@ impl Report {
     pub fn new(title: String, command: &str, context: &Context) -> Self {
         let (title, command) = (printable(&title), printable(command));
         let version = env!("CARGO_PKG_VERSION");
-        Self { title, introduction: String::new(), command, seed: context.seed(), version, sections: Vec::new() }
+        Self {
+            title,
+            introduction: String::new(),
+            command,
+            seed: context.seed(),
+            version,
+            sections: Vec::new(),
+        }
     }
 
     /// The page, or with `whole_page` false only its tables and figures, to show inside another.
     pub fn html(&self, whole_page: bool) -> Result<String> {
         let values = minijinja::context! { report => minijinja::value::Serde(self), whole_page };
         // The name turns on HTML escaping.
-        minijinja::Environment::new().render_named_str("page.html", include_str!("page.html"), values).map_err(Error::failed)
+        minijinja::Environment::new()
+            .render_named_str("page.html", include_str!("page.html"), values)
+            .map_err(Error::failed)
     }
 
     /// Writes `index.html`, `results.json` and the parts into a folder.
     pub fn write(&self, folder: &Path, results: &impl Serialize) -> Result<()> {
-        let mut files = vec![("results.json".to_owned(), serde_json::to_string(results).map_err(Error::failed)?)];
+        let mut files = vec![(
+            "results.json".to_owned(),
+            serde_json::to_string(results).map_err(Error::failed)?,
+        )];
         for section in &self.sections {
-            let prefix = if section.name.is_empty() { String::new() } else { format!("{}-", section.name) };
+            let prefix =
+                if section.name.is_empty() { String::new() } else { format!("{}-", section.name) };
             for part in &section.parts {
-                files.extend(part.files().map(|(extension, content)| (format!("{prefix}{}.{extension}", part.name), content)));
+                files.extend(part.files().map(|(extension, content)| {
+                    (format!("{prefix}{}.{extension}", part.name), content)
+                }));
             }
         }
         files.push(("index.html".into(), self.html(true)?));
         std::fs::create_dir_all(folder).map_err(|cause| nearfar_io::Error::new(folder, cause))?;
         for (name, content) in files {
-            nearfar_io::write_atomically(&folder.join(name), |file| file.write_all(content.as_bytes()))?;
+            nearfar_io::write_atomically(&folder.join(name), |file| {
+                file.write_all(content.as_bytes())
+            })?;
         }
         Ok(())
     }
 
-    pub(crate) fn publish(&self, folder: &Path, results: &impl Serialize, console: &Console) -> Result<()> {
+    pub(crate) fn publish(
+        &self,
+        folder: &Path,
+        results: &impl Serialize,
+        console: &Console,
+    ) -> Result<()> {
         console.write(|| self.write(folder, results))?;
         console.say(format!("wrote {}", folder.join("index.html").display()));
         Ok(())
@@ -112,13 +150,20 @@ impl Report {
 
     /// Refuses, before any work is done, a folder whose own files a report would overwrite.
     pub fn check_folder(folder: &Path) -> Result<()> {
-        let refuse = |cause| Err(Error::Usage(format!("{}: {cause}. Name a new folder for the report", folder.display())));
+        let refuse = |cause| {
+            Err(Error::Usage(format!(
+                "{}: {cause}. Name a new folder for the report",
+                folder.display()
+            )))
+        };
         let page = std::fs::read_to_string(folder.join("index.html")).unwrap_or_default();
         let clashes = ["index.html", "results.json", "results.csv", "results.md", "results.tex"];
         match folder.is_file() {
             true => refuse("this is a file"),
             false if page.contains(r#"<meta name="generator" content="nearfar"#) => Ok(()),
-            false if clashes.iter().any(|name| folder.join(name).exists()) => refuse("it holds results that are not a report's"),
+            false if clashes.iter().any(|name| folder.join(name).exists()) => {
+                refuse("it holds results that are not a report's")
+            }
             false => Ok(()),
         }
     }

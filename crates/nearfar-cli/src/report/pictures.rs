@@ -23,7 +23,12 @@ const GRID: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" width="{{ width }}
 /// Each picture, stretched from black to white, above its caption.
 pub(super) fn grid(shape: ImageShape, pictures: &[(Vec<f64>, String)]) -> Result<String> {
     let cell = |(place, (pixels, caption)): (usize, &(Vec<f64>, String))| {
-        Ok((place % COLUMNS * CELL, place / COLUMNS * (CELL + 16), png(shape, pixels)?, shortened(caption, 17)))
+        Ok((
+            place % COLUMNS * CELL,
+            place / COLUMNS * (CELL + 16),
+            png(shape, pixels)?,
+            shortened(caption, 17),
+        ))
     };
     let cells: Vec<_> = pictures.iter().enumerate().map(cell).collect::<Result<_>>()?;
     let (width, height) = (COLUMNS * CELL, pictures.len().div_ceil(COLUMNS) * (CELL + 16));
@@ -37,11 +42,17 @@ fn png(shape: ImageShape, pixels: &[f64]) -> Result<String> {
     let small = ImageShape::new(shape.width.div_ceil(shrink), shape.height.div_ceil(shrink));
     let mut values = vec![0.0; small.pixels()];
     Resampler::new(shape, small).apply(pixels, &mut values);
-    let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
-    let greys: Vec<u8> = values.iter().map(|value| (255.0 * (value - low) / (high - low)).round() as u8).collect();
+    let (low, high) = values
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+    let greys: Vec<u8> =
+        values.iter().map(|value| (255.0 * (value - low) / (high - low)).round() as u8).collect();
 
     let mut bytes = Vec::new();
     let encoder = png::Encoder::new(&mut bytes, small.width as u32, small.height as u32);
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(&greys)).map_err(Error::failed)?;
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(&greys))
+        .map_err(Error::failed)?;
     Ok(base64::prelude::BASE64_STANDARD.encode(bytes))
 }

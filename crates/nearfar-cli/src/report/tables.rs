@@ -16,7 +16,9 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// The outcomes of each protocol.
 pub(crate) fn by_protocol(evaluation: &Evaluation) -> Vec<&[Outcome]> {
-    let same = |a: &Outcome, b: &Outcome| a.protocol == b.protocol && a.train_per_class == b.train_per_class;
+    let same = |a: &Outcome, b: &Outcome| {
+        a.protocol == b.protocol && a.train_per_class == b.train_per_class
+    };
     evaluation.results.chunk_by(same).collect()
 }
 
@@ -30,7 +32,9 @@ pub(crate) fn headline(outcome: &Outcome, convert: impl Fn(f64) -> f64) -> Strin
 }
 
 pub(crate) fn optimistic(outcome: &Outcome, convert: impl Fn(f64) -> f64) -> String {
-    or_blank(outcome.best_on_test, |best| format!("{} ({})", percent(convert(best.accuracy)), best.dimension))
+    or_blank(outcome.best_on_test, |best| {
+        format!("{} ({})", percent(convert(best.accuracy)), best.dimension)
+    })
 }
 
 pub(crate) fn or_blank<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
@@ -46,10 +50,22 @@ pub(crate) fn duration(seconds: f64) -> String {
 }
 
 pub(crate) fn results(outcomes: &[Outcome]) -> Table {
-    let header = ["recipe", "per class", "accuracy", "dimension", "vs raw", "p", "best on test", "training error", "fit time"];
+    let header = [
+        "recipe",
+        "per class",
+        "accuracy",
+        "dimension",
+        "vs raw",
+        "p",
+        "best on test",
+        "training error",
+        "fit time",
+    ];
     let mut table = Table::new(header, 1);
     for outcome in outcomes {
-        let p_value = |found: Comparison| if found.p_value < 0.001 { "<0.001".into() } else { format!("{:.3}", found.p_value) };
+        let p_value = |found: Comparison| {
+            if found.p_value < 0.001 { "<0.001".into() } else { format!("{:.3}", found.p_value) }
+        };
         table.push([
             outcome.recipe.clone(),
             or_blank(outcome.train_per_class, |count| count.to_string()),
@@ -66,9 +82,19 @@ pub(crate) fn results(outcomes: &[Outcome]) -> Table {
 }
 
 pub(crate) fn recognition(outcomes: &[Outcome]) -> Option<Table> {
-    let header = ["recipe", "per class", "rank-5", "recall@5", "EER", "strangers accepted", "named and accepted"];
+    let header = [
+        "recipe",
+        "per class",
+        "rank-5",
+        "recall@5",
+        "EER",
+        "strangers accepted",
+        "named and accepted",
+    ];
     let mut table = Table::new(header, 1);
-    for (outcome, found) in outcomes.iter().filter_map(|outcome| Some((outcome, outcome.recognition.as_ref()?))) {
+    for (outcome, found) in
+        outcomes.iter().filter_map(|outcome| Some((outcome, outcome.recognition.as_ref()?)))
+    {
         table.push([
             outcome.recipe.clone(),
             or_blank(outcome.train_per_class, |count| count.to_string()),
@@ -79,12 +105,16 @@ pub(crate) fn recognition(outcomes: &[Outcome]) -> Option<Table> {
             or_blank(outcome.open_set, |rates| percent(rates.named)),
         ]);
     }
-    outcomes.iter().any(|outcome| outcome.recognition.is_some()).then(|| table.without_empty_columns())
+    outcomes
+        .iter()
+        .any(|outcome| outcome.recognition.is_some())
+        .then(|| table.without_empty_columns())
 }
 
 /// The protocols in words.
 pub(crate) fn protocols(evaluation: &Evaluation) -> String {
-    let mut described: Vec<&str> = evaluation.results.iter().map(|outcome| outcome.protocol.as_str()).collect();
+    let mut described: Vec<&str> =
+        evaluation.results.iter().map(|outcome| outcome.protocol.as_str()).collect();
     described.dedup();
     described.join("; ")
 }
@@ -96,7 +126,12 @@ pub fn as_text(evaluation: &Evaluation) -> String {
         table.push([text]);
         table.wrapped(100)
     };
-    let mut parts = vec![protocols(evaluation), results(&evaluation.results).text(), key(RESULTS_KEY)];
-    parts.extend(recognition(&evaluation.results).into_iter().flat_map(|table| [table.text(), key(RECOGNITION_KEY)]));
+    let mut parts =
+        vec![protocols(evaluation), results(&evaluation.results).text(), key(RESULTS_KEY)];
+    parts.extend(
+        recognition(&evaluation.results)
+            .into_iter()
+            .flat_map(|table| [table.text(), key(RECOGNITION_KEY)]),
+    );
     parts.join("\n\n")
 }

@@ -66,42 +66,89 @@ struct Row<'a> {
 }
 
 impl Experiment {
-    pub fn run(&self, root: &Path, most_splits: Option<usize>, draw: bool, console: &Console) -> Result<Finding> {
+    pub fn run(
+        &self,
+        root: &Path,
+        most_splits: Option<usize>,
+        draw: bool,
+        console: &Console,
+    ) -> Result<Finding> {
         let path = root.join(&self.data);
-        let mut needed = [Some(path.clone()), self.split_files.as_ref().map(|folder| root.join(folder))].into_iter().flatten();
+        let mut needed =
+            [Some(path.clone()), self.split_files.as_ref().map(|folder| root.join(folder))]
+                .into_iter()
+                .flatten();
         if let Some(absent) = needed.find(|path| !path.exists()) {
-            let missing = format!("Not run: it needs {}. {}", absent.display(), self.needs).trim_end().to_owned();
+            let missing = format!("Not run: it needs {}. {}", absent.display(), self.needs)
+                .trim_end()
+                .to_owned();
             console.say(format!("{}: {missing}", self.name));
-            return Ok(self.finding(self.published_only(), Section { paragraphs: vec![missing.clone()], ..Section::default() }, Some(missing)));
+            return Ok(self.finding(
+                self.published_only(),
+                Section { paragraphs: vec![missing.clone()], ..Section::default() },
+                Some(missing),
+            ));
         }
-        let image_shape = self.image_shape.as_deref().map(input::parse_shape).transpose().map_err(Error::Failed)?;
+        let image_shape = self
+            .image_shape
+            .as_deref()
+            .map(input::parse_shape)
+            .transpose()
+            .map_err(Error::Failed)?;
         let input = Reading { image_shape, ..Reading::default() }.read(&path, None, console)?;
         let labels = input.labels(&path)?;
         let protocols = self.protocols(root, most_splits, labels)?;
         let (k, dimension_step) = (self.k.unwrap_or(1), self.dimension_step.unwrap_or(1));
-        let options = EvaluateOptions { k, dimension_step, recognition: false, share: !self.timing, ..Default::default() };
+        let options = EvaluateOptions {
+            k,
+            dimension_step,
+            recognition: false,
+            share: !self.timing,
+            ..Default::default()
+        };
 
         let (mut whole, mut sources) = (Evaluation::default(), Vec::new());
         for (place, protocol) in protocols.iter().enumerate() {
             let evaluate = |dimensions: &str| {
-                let recipes = self.recipes(self.train_per_class.get(place).copied(), labels.names().len(), dimensions)?;
+                let recipes = self.recipes(
+                    self.train_per_class.get(place).copied(),
+                    labels.names().len(),
+                    dimensions,
+                )?;
                 let protocol = std::slice::from_ref(protocol);
-                let evaluation = nearfar::evaluate(&input.data, &recipes, protocol, &options, &console.context);
+                let evaluation =
+                    nearfar::evaluate(&input.data, &recipes, protocol, &options, &console.context);
                 evaluation.in_file(&path).map(|evaluation| (recipes, evaluation))
             };
             let (recipes, mut evaluation) = evaluate("auto")?;
             if let Some(dimensions) = self.dimensions {
-                for (outcome, wide) in evaluation.results.iter_mut().zip(evaluate(&dimensions.to_string())?.1.results) {
-                    (outcome.best_on_test, outcome.by_dimension) = (wide.best_on_test, wide.by_dimension);
+                for (outcome, wide) in
+                    evaluation.results.iter_mut().zip(evaluate(&dimensions.to_string())?.1.results)
+                {
+                    (outcome.best_on_test, outcome.by_dimension) =
+                        (wide.best_on_test, wide.by_dimension);
                 }
             }
-            let method = |outcome: &Outcome| recipes.iter().position(|recipe| recipe.text() == outcome.source);
+            let method = |outcome: &Outcome| {
+                recipes.iter().position(|recipe| recipe.text() == outcome.source)
+            };
             sources.extend(evaluation.results.iter().map(|outcome| (place, method(outcome))));
-            whole = Evaluation { results: [whole.results, evaluation.results].concat(), ..evaluation };
+            whole =
+                Evaluation { results: [whole.results, evaluation.results].concat(), ..evaluation };
         }
-        let rows: Vec<Row> = whole.results.iter().zip(sources).map(|(outcome, (size, method))| self.row(outcome, size, method)).collect();
+        let rows: Vec<Row> = whole
+            .results
+            .iter()
+            .zip(sources)
+            .map(|(outcome, (size, method))| self.row(outcome, size, method))
+            .collect();
 
-        let subject = Subject { data: &input.data, names: &input.names, protocols: &protocols, options: &options };
+        let subject = Subject {
+            data: &input.data,
+            names: &input.names,
+            protocols: &protocols,
+            options: &options,
+        };
         console.note_all(subject.notes(&whole));
         let section = match draw {
             true => subject.section(&input.description, &whole, &console.context)?,
@@ -112,28 +159,60 @@ impl Experiment {
             (result["method"], result["published"]) = (json!(row.method), json!(row.published));
             result
         };
-        Ok(Finding { results: rows.iter().map(result).collect(), ..self.finding(self.table(&rows), section, None) })
+        Ok(Finding {
+            results: rows.iter().map(result).collect(),
+            ..self.finding(self.table(&rows), section, None)
+        })
     }
 
-    fn protocols(&self, root: &Path, most_splits: Option<usize>, labels: &Labels) -> Result<Vec<Protocol>> {
+    fn protocols(
+        &self,
+        root: &Path,
+        most_splits: Option<usize>,
+        labels: &Labels,
+    ) -> Result<Vec<Protocol>> {
         let splits = self.splits.map(|splits| splits.min(most_splits.unwrap_or(splits)));
         if let Some(folder) = &self.split_files {
-            return input::stored_splits(&root.join(folder), &self.train_per_class, splits.or(most_splits));
+            return input::stored_splits(
+                &root.join(folder),
+                &self.train_per_class,
+                splits.or(most_splits),
+            );
         }
         let train_per_class = self.train_per_class.clone();
-        Ok(Plan { train_per_class, splits, first: self.first, folds: self.folds, unseen_classes: None }.protocols(labels)?)
+        Ok(Plan {
+            train_per_class,
+            splits,
+            first: self.first,
+            folds: self.folds,
+            unseen_classes: None,
+        }
+        .protocols(labels)?)
     }
 
     /// The recipes for `size` training samples in each of `classes` classes.
-    fn recipes(&self, size: Option<usize>, classes: usize, dimensions: &str) -> Result<Vec<Recipe>> {
+    fn recipes(
+        &self,
+        size: Option<usize>,
+        classes: usize,
+        dimensions: &str,
+    ) -> Result<Vec<Recipe>> {
         let recipe = |method: &Method| {
-            let mut text = self.before.iter().fold(method.recipe.clone(), |recipe, before| format!("{before}+{recipe}"));
-            text = text.replace("{c-1}", &classes.saturating_sub(1).to_string()).replace("{d}", dimensions);
+            let mut text = self
+                .before
+                .iter()
+                .fold(method.recipe.clone(), |recipe, before| format!("{before}+{recipe}"));
+            text = text
+                .replace("{c-1}", &classes.saturating_sub(1).to_string())
+                .replace("{d}", dimensions);
             text = text.replace(",n_components=auto)", ")").replace("(n_components=auto)", "");
             if let Some(kin) = size.map(|size| size.saturating_sub(1)) {
-                text = text.replace("{l-1}", &kin.to_string()).replace("{(l-1)c}", &kin.saturating_mul(classes).to_string());
+                text = text
+                    .replace("{l-1}", &kin.to_string())
+                    .replace("{(l-1)c}", &kin.saturating_mul(classes).to_string());
             }
-            text.parse().map_err(|cause| Error::failed(format!("experiment {}: {cause}", self.name)))
+            text.parse()
+                .map_err(|cause| Error::failed(format!("experiment {}: {cause}", self.name)))
         };
         self.methods.iter().map(recipe).collect()
     }
@@ -141,8 +220,15 @@ impl Experiment {
     fn row<'a>(&self, outcome: &'a Outcome, size: usize, method: Option<usize>) -> Row<'a> {
         let method = method.map(|method| &self.methods[method]);
         let name = method.map_or(&outcome.recipe, |method| &method.name).clone();
-        let name = outcome.varied.iter().fold(name, |name, varied| format!("{name}, {}={}", varied.parameter, varied.value));
-        Row { method: name, outcome, published: method.and_then(|method| method.published.get(size).copied()) }
+        let name = outcome
+            .varied
+            .iter()
+            .fold(name, |name, varied| format!("{name}, {}={}", varied.parameter, varied.value));
+        Row {
+            method: name,
+            outcome,
+            published: method.and_then(|method| method.published.get(size).copied()),
+        }
     }
 
     fn measure(&self) -> &str {
@@ -151,7 +237,15 @@ impl Experiment {
 
     fn table(&self, rows: &[Row]) -> Table {
         let convert = |accuracy: f64| if self.error { 1.0 - accuracy } else { accuracy };
-        let header = ["method", "per class", "paper", self.measure(), "best on test", "training error", "fit time"];
+        let header = [
+            "method",
+            "per class",
+            "paper",
+            self.measure(),
+            "best on test",
+            "training error",
+            "fit time",
+        ];
         let mut table = Table::new(header, 1);
         for Row { method, outcome, published } in rows {
             table.push([
@@ -170,7 +264,11 @@ impl Experiment {
     fn published_only(&self) -> Table {
         let mut table = Table::new(["method", "per class", "paper"], 1);
         for (place, size) in self.train_per_class.iter().enumerate() {
-            for (method, figure) in self.methods.iter().filter_map(|method| Some((method, method.published.get(place)?))) {
+            for (method, figure) in self
+                .methods
+                .iter()
+                .filter_map(|method| Some((method, method.published.get(place)?)))
+            {
                 table.push([method.name.clone(), size.to_string(), format!("{figure:.2}")]);
             }
         }

@@ -14,13 +14,20 @@ pub fn export(model: &Model, path: &Path) -> Result<()> {
     let (linear, normalize) = model.projection().map_err(refuse)?;
     match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("onnx") => {
-            let bytes = onnx::encode(&linear, normalize, &model.summary().resolved).map_err(|cause| Error::new(path, cause))?;
+            let bytes = onnx::encode(&linear, normalize, &model.summary().resolved)
+                .map_err(|cause| Error::new(path, cause))?;
             write_atomically(path, |file| file.write_all(&bytes))
         }
         Some("npz" | "mat") => {
             let row = |values: &[f64]| Samples::new(values.to_vec(), values.len()).map_err(refuse);
-            let (mean, offset, normalize) = (row(linear.mean())?, row(linear.offset())?, row(&[normalize.into()])?);
-            let arrays = [("mean", &mean), ("components", linear.components()), ("offset", &offset), ("normalize", &normalize)];
+            let (mean, offset, normalize) =
+                (row(linear.mean())?, row(linear.offset())?, row(&[normalize.into()])?);
+            let arrays = [
+                ("mean", &mean),
+                ("components", linear.components()),
+                ("offset", &offset),
+                ("normalize", &normalize),
+            ];
             write_arrays(path, &arrays)
         }
         _ => Err(Error::new(path, "the name must end in .onnx, .npz or .mat")),

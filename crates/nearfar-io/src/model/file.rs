@@ -37,10 +37,16 @@ struct Version {
 /// A model as the bytes of its file. The same model gives the same bytes.
 pub fn model_to_bytes(model: &Model) -> Vec<u8> {
     let arrays = model.arrays();
-    let tensors: BTreeMap<&str, TensorView> = arrays.iter().map(|(name, array)| (name.as_str(), tensor(array))).collect();
+    let tensors: BTreeMap<&str, TensorView> =
+        arrays.iter().map(|(name, array)| (name.as_str(), tensor(array))).collect();
     let header = serde_json::value::to_raw_value(model.header()).expect("a header is plain data");
-    let document = Document { format_version: FORMAT_VERSION, checksum: checksum(&header, &tensors), model: &header };
-    let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&document).expect("plain data"))]);
+    let document = Document {
+        format_version: FORMAT_VERSION,
+        checksum: checksum(&header, &tensors),
+        model: &header,
+    };
+    let metadata =
+        HashMap::from([(KEY.to_owned(), serde_json::to_string(&document).expect("plain data"))]);
     safetensors::serialize(tensors, Some(metadata)).expect("tensors whose shapes fit their bytes")
 }
 
@@ -49,13 +55,21 @@ pub fn model_from_bytes(bytes: &[u8]) -> std::result::Result<Model, String> {
     if !starts_as_model(bytes) {
         return Err("this is not a nearfar model. Make one with nearfar fit".into());
     }
-    let damaged = |cause: &dyn std::fmt::Display| format!("the model is damaged ({cause}). Copy or fit it again");
+    let damaged = |cause: &dyn std::fmt::Display| {
+        format!("the model is damaged ({cause}). Copy or fit it again")
+    };
     let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(|cause| damaged(&cause))?;
-    let text = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY)).map_or("", String::as_str);
+    let text = metadata
+        .metadata()
+        .as_ref()
+        .and_then(|entries| entries.get(KEY))
+        .map_or("", String::as_str);
 
     let Version { format_version } = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
     if format_version != FORMAT_VERSION {
-        return Err(format!("the model has format version {format_version}, and this release reads up to {FORMAT_VERSION}. Upgrade nearfar"));
+        return Err(format!(
+            "the model has format version {format_version}, and this release reads up to {FORMAT_VERSION}. Upgrade nearfar"
+        ));
     }
     let document: Document = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
     let tensors = SafeTensors::deserialize(bytes).map_err(|cause| damaged(&cause))?;
@@ -64,7 +78,8 @@ pub fn model_from_bytes(bytes: &[u8]) -> std::result::Result<Model, String> {
         return Err(damaged(&"its checksum does not match"));
     }
     let header = serde_json::from_str(document.model.get()).map_err(|cause| damaged(&cause))?;
-    let arrays = tensors.iter().filter_map(|(name, tensor)| Some(((*name).to_owned(), array(tensor)?)));
+    let arrays =
+        tensors.iter().filter_map(|(name, tensor)| Some(((*name).to_owned(), array(tensor)?)));
     Model::assemble(header, arrays.collect()).map_err(|cause| damaged(&cause))
 }
 
@@ -92,7 +107,9 @@ pub fn update_model<T, E: From<Error>>(
 
 /// Whether a file begins as a model does.
 pub fn is_model(path: &Path) -> bool {
-    File::open(path).and_then(|mut file| beginning(&mut file)).is_ok_and(|bytes| starts_as_model(&bytes))
+    File::open(path)
+        .and_then(|mut file| beginning(&mut file))
+        .is_ok_and(|bytes| starts_as_model(&bytes))
 }
 
 fn beginning(file: &mut File) -> std::io::Result<Vec<u8>> {
@@ -136,7 +153,8 @@ fn tensor<'a>(array: &'a Samples) -> TensorView<'a> {
         Values::F32(values) => (Dtype::F32, bytemuck::cast_slice(values)),
         Values::F64(values) => (Dtype::F64, bytemuck::cast_slice(values)),
     };
-    TensorView::new(kind, vec![array.rows(), array.columns()], bytes).expect("a shape that fits its bytes")
+    TensorView::new(kind, vec![array.rows(), array.columns()], bytes)
+        .expect("a shape that fits its bytes")
 }
 
 fn array(tensor: &TensorView) -> Option<Samples<'static>> {

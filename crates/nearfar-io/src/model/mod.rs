@@ -5,4 +5,7 @@ mod file;
 mod onnx;
 
 pub use export::export;
-pub use file::{FORMAT_VERSION, is_model, load_model, model_from_bytes, model_to_bytes, save_model, update_model};
+pub use file::{
+    FORMAT_VERSION, is_model, load_model, model_from_bytes, model_to_bytes, save_model,
+    update_model,
+};

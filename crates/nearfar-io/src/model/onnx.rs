@@ -12,7 +12,11 @@ const FLOAT: i32 = 1;
 /// Protocol buffers hold less than 2 GiB.
 const MOST_WEIGHTS: usize = 500_000_000;
 
-pub(super) fn encode(linear: &Linear, normalize: bool, recipe: &str) -> Result<Vec<u8>, &'static str> {
+pub(super) fn encode(
+    linear: &Linear,
+    normalize: bool,
+    recipe: &str,
+) -> Result<Vec<u8>, &'static str> {
     let (mean, components) = (linear.mean(), linear.components());
     let (inputs, outputs) = (mean.len(), components.rows());
     if inputs * outputs > MOST_WEIGHTS {
@@ -20,8 +24,13 @@ pub(super) fn encode(linear: &Linear, normalize: bool, recipe: &str) -> Result<V
     }
     let weights = components.to_f64();
     // The mean is rounded to float32, and the offset makes up for that.
-    let rounding = |row: &[f64]| row.iter().zip(mean).map(|(w, &m)| w * (f64::from(m as f32) - m)).sum::<f64>();
-    let offset = weights.chunks_exact(inputs).zip(linear.offset()).map(|(row, offset)| offset + rounding(row));
+    let rounding = |row: &[f64]| {
+        row.iter().zip(mean).map(|(w, &m)| w * (f64::from(m as f32) - m)).sum::<f64>()
+    };
+    let offset = weights
+        .chunks_exact(inputs)
+        .zip(linear.offset())
+        .map(|(row, offset)| offset + rounding(row));
     let transposed = (0..inputs * outputs).map(|i| weights[i % outputs * inputs + i / outputs]);
     let initializer = vec![
         tensor("mean", &[inputs], mean.iter().copied()),
@@ -44,24 +53,37 @@ pub(super) fn encode(linear: &Linear, normalize: bool, recipe: &str) -> Result<V
         ir_version: IR_VERSION,
         producer_name: "nearfar".into(),
         doc_string: recipe.into(),
-        graph: Some(GraphProto { node: nodes, name: "projection".into(), initializer, input, output }),
+        graph: Some(GraphProto {
+            node: nodes,
+            name: "projection".into(),
+            initializer,
+            input,
+            output,
+        }),
         opset_import: vec![OperatorSetIdProto { version: OPSET }],
     };
     Ok(model.encode_to_vec())
 }
 
 fn tensor(name: &str, shape: &[usize], values: impl Iterator<Item = f64>) -> TensorProto {
-    let (dims, float_data) = (shape.iter().map(|&side| side as i64).collect(), values.map(|v| v as f32).collect());
+    let (dims, float_data) =
+        (shape.iter().map(|&side| side as i64).collect(), values.map(|v| v as f32).collect());
     TensorProto { dims, data_type: FLOAT, float_data, name: name.into() }
 }
 
 fn node(operator: &str, inputs: &[&str], output: &str) -> NodeProto {
-    NodeProto { input: inputs.iter().map(|&name| name.into()).collect(), output: vec![output.into()], op_type: operator.into() }
+    NodeProto {
+        input: inputs.iter().map(|&name| name.into()).collect(),
+        output: vec![output.into()],
+        op_type: operator.into(),
+    }
 }
 
 fn rows_of(name: &str, width: usize) -> ValueInfoProto {
     let rows = Dimension { dim_value: None, dim_param: Some("rows".into()) };
-    let shape = TensorShapeProto { dim: vec![rows, Dimension { dim_value: Some(width as i64), dim_param: None }] };
+    let shape = TensorShapeProto {
+        dim: vec![rows, Dimension { dim_value: Some(width as i64), dim_param: None }],
+    };
     let tensor_type = Some(TensorType { elem_type: FLOAT, shape: Some(shape) });
     ValueInfoProto { name: name.into(), r#type: Some(TypeProto { tensor_type }) }
 }

@@ -6,19 +6,24 @@ use parquet::data_type::DataType;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
+use rayon::prelude::*;
+
 use super::cell::Cell;
-use super::cells::Cells;
+use super::cells::{Cells, PlacedText};
 use super::{Column, Table};
 use crate::error::{Error, Result, ensure, intact};
 use crate::wording::quoted;
 use crate::{label, limits};
 
 const BATCH_ROWS: usize = 1024;
+const BATCH_COLUMNS: usize = 16;
 
 type File = SerializedFileReader<bytes::Bytes>;
 
 /// Takes a cell with its row and its position in that row's list.
-type Visit<'a> = dyn FnMut(usize, usize, Cell) -> Result<()> + 'a;
+trait Visit: FnMut(usize, usize, Cell) -> Result<()> {}
+
+impl<F: FnMut(usize, usize, Cell) -> Result<()>> Visit for F {}
 
 pub fn read(bytes: Vec<u8>) -> Result<Table> {
     let file = File::new(bytes.into()).map_err(Error::damaged)?;
@@ -33,18 +38,35 @@ pub fn read(bytes: Vec<u8>) -> Result<Table> {
 
     let mut numbers = limits::filled(f64::NAN, limits::VALUES.check_shape(&[rows, width])?)?;
     let (mut texts, mut start) = (Vec::new(), 0);
-    for (leaf, part) in leaves.iter().zip(&parts) {
-        leaf.scan(usize::MAX, &mut |row, position, cell| {
-            intact!(row < rows, "it has more rows than it declares");
-            ensure!(position < part.len(), "the list in row {} is longer than the first.", row + 1);
-            let at = row * width + start + position;
-            numbers[at] = cell.number().unwrap_or(f64::NAN);
-            if let Cell::Spelled(_, text) | Cell::Text(text) = cell {
-                texts.push((at, text.into()));
-            }
-            Ok(())
-        })?;
-        start += part.len();
+    // Columns are decoded side by side, each into memory of its own, and then dealt out to the rows.
+    let described: Vec<(&Leaf, usize)> = leaves.iter().zip(parts.iter().map(Vec::len)).collect();
+    for batch in
+        described.chunk_by(|a, b| a.1 == 1 && b.1 == 1).flat_map(|run| run.chunks(BATCH_COLUMNS))
+    {
+        if let [(leaf, length)] = *batch {
+            let found = leaf.fill(&mut numbers[start..], width, length)?;
+            texts.extend(found.into_iter().map(|(at, text)| (start + at, text)));
+            start += length;
+            continue;
+        }
+        let decode = |(leaf, _): &(&Leaf, usize)| {
+            let mut column = limits::filled(f64::NAN, rows)?;
+            leaf.fill(&mut column, 1, 1).map(|texts| (column, texts))
+        };
+        let columns: Vec<_> =
+            batch.par_iter().map(decode).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+        numbers.par_chunks_mut(width).enumerate().with_min_len(BATCH_ROWS).for_each(
+            |(row, cells)| {
+                cells[start..]
+                    .iter_mut()
+                    .zip(&columns)
+                    .for_each(|(cell, (column, _))| *cell = column[row]);
+            },
+        );
+        for (_, found) in columns {
+            texts.extend(found.into_iter().map(|(row, text)| (row * width + start, text)));
+            start += 1;
+        }
     }
     Ok(Table::new("Parquet", parts.concat(), Cells::from_parts(width, numbers, texts)))
 }
@@ -79,7 +101,7 @@ impl Leaf<'_> {
             return Ok(vec![Column { single, ..Column::named(name) }]);
         }
         let mut length = 1;
-        self.scan(BATCH_ROWS, &mut |_, position, _| {
+        self.scan(BATCH_ROWS, &mut |_, position: usize, _: Cell| {
             length = limits::COLUMNS.check(length.max(position + 1))?;
             Ok(())
         })?;
@@ -88,15 +110,31 @@ impl Leaf<'_> {
         Ok((0..length).map(element).collect())
     }
 
+    /// Writes each row's `length` numbers, `stride` apart. Returns the texts with their places.
+    fn fill(&self, numbers: &mut [f64], stride: usize, length: usize) -> Result<Vec<PlacedText>> {
+        let mut texts = Vec::new();
+        self.scan(usize::MAX, &mut |row, position, cell: Cell| {
+            ensure!(position < length, "the list in row {} is longer than the first.", row + 1);
+            let at = row * stride + position;
+            intact!(at < numbers.len(), "it has more rows than it declares");
+            numbers[at] = cell.number().unwrap_or(f64::NAN);
+            if let Cell::Spelled(_, text) | Cell::Text(text) = cell {
+                texts.push((at, text.into()));
+            }
+            Ok(())
+        })?;
+        Ok(texts)
+    }
+
     /// Visits the cells until at least `rows` rows are done.
-    fn scan(&self, rows: usize, visit: &mut Visit) -> Result<()> {
+    fn scan(&self, rows: usize, visit: &mut impl Visit) -> Result<()> {
         let mut scan = Scan { schema: &self.schema, wanted: rows, rows: 0, visit };
         (0..self.file.num_row_groups())
             .try_for_each(|group| self.scan_group(group, &mut scan))
             .map_err(|error| error.at(format!("column {}", quoted(&self.name()))))
     }
 
-    fn scan_group(&self, group: usize, scan: &mut Scan) -> Result<()> {
+    fn scan_group(&self, group: usize, scan: &mut Scan<impl Visit>) -> Result<()> {
         use ConvertedType::{DECIMAL, UINT_32, UINT_64};
 
         let group = self.file.get_row_group(group).map_err(Error::damaged)?;
@@ -154,14 +192,14 @@ impl Leaf<'_> {
 }
 
 /// A pass down one column, over all row groups.
-struct Scan<'a, 'b> {
+struct Scan<'a, V> {
     schema: &'a ColumnDescriptor,
     wanted: usize,
     rows: usize,
-    visit: &'a mut Visit<'b>,
+    visit: &'a mut V,
 }
 
-impl Scan<'_, '_> {
+impl<V: Visit> Scan<'_, V> {
     /// `convert` returns a value's number, writes its spelling, or does both.
     fn run<T: DataType>(
         &mut self,

@@ -40,15 +40,18 @@ impl<'a> Scanner<'a> {
     pub fn take_numbers(&mut self, most: usize, numbers: &mut Vec<f64>) -> usize {
         // A copy stays in registers.
         let mut scanner = self.clone();
-        let (mut taken, mut last_length) = (0, 0);
+        let mut taken = 0;
         while taken < most && scanner.in_row {
             let Scanner { rest, separator, .. } = scanner;
             let fills_cell = |&(_, length): &(f64, usize)| {
                 rest.get(length).is_some_and(|&end| end == separator || end == b'\n')
             };
-            // After a long number, the next is likely to be long too.
-            let short = if last_length < 16 { number::leading_short(rest) } else { None };
-            let short = short.filter(fills_cell);
+            // Where the next cell starts does not wait for this one's digits, so their parses overlap.
+            let short = short_cell(rest, separator).and_then(|length| {
+                number::leading_short(rest)
+                    .filter(|found| found.1 == length)
+                    .map(|found| (found.0, length))
+            });
             let Some((number, length)) =
                 short.or_else(|| number::leading_plain(rest).filter(fills_cell))
             else {
@@ -56,7 +59,7 @@ impl<'a> Scanner<'a> {
             };
             numbers.push(number);
             scanner.end_cell(length);
-            (taken, last_length) = (taken + 1, length);
+            taken += 1;
         }
         *self = scanner;
         taken
@@ -121,4 +124,21 @@ impl<'a> Scanner<'a> {
             self.rest = rest;
         }
     }
+}
+
+/// The length of the first cell, if it ends within sixteen bytes.
+#[inline(always)]
+fn short_cell(bytes: &[u8], separator: u8) -> Option<usize> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    let ends = |word: &[u8; 8]| {
+        let zeros = |byte: u8| {
+            let differences = u64::from_le_bytes(*word) ^ (EACH * u64::from(byte));
+            differences.wrapping_sub(EACH) & !differences
+        };
+        (zeros(separator) | zeros(b'\n')) & (EACH * 0x80)
+    };
+    let ([first, second], _) = bytes.first_chunk::<16>()?.as_chunks() else { return None };
+    let (first, second) = (ends(first), ends(second));
+    let bits = if first != 0 { first.trailing_zeros() } else { 64 + second.trailing_zeros() };
+    Some(bits as usize / 8).filter(|&length| length < 16)
 }

@@ -20,7 +20,9 @@ impl ColumnStatistics {
             let (sums, squares) = totals.split_at_mut(width);
             with_values!(samples.values(), |values| vectorized!(for row in rows {
                 let columns = samples.row_of(values, row).iter().zip(&origin);
-                for ((value, origin), (sum, square)) in columns.zip(sums.iter_mut().zip(&mut *squares)) {
+                for ((value, origin), (sum, square)) in
+                    columns.zip(sums.iter_mut().zip(&mut *squares))
+                {
                     let offset = f64::from(*value) - origin;
                     *sum += offset;
                     *square += offset * offset;

@@ -38,10 +38,18 @@ pub(crate) struct Hints {
 
 impl Hints {
     pub fn check(&self, rows: usize) -> Result<()> {
-        let pairs = (1..).zip(self.pairs.iter().flatten()).map(|(number, pair)| ("pair", number, &pair.rows[..]));
-        let triplets = (1..).zip(self.triplets.iter().flatten()).map(|(number, rows)| ("triplet", number, &rows[..]));
+        let pairs = (1..)
+            .zip(self.pairs.iter().flatten())
+            .map(|(number, pair)| ("pair", number, &pair.rows[..]));
+        let triplets = (1..)
+            .zip(self.triplets.iter().flatten())
+            .map(|(number, rows)| ("triplet", number, &rows[..]));
         for (kind, number, named) in pairs.chain(triplets) {
-            ensure!(named.iter().all(|&row| row < rows), Data, "{kind} {number} names a row beyond the {rows} samples");
+            ensure!(
+                named.iter().all(|&row| row < rows),
+                Data,
+                "{kind} {number} names a row beyond the {rows} samples"
+            );
         }
         Ok(())
     }
@@ -51,13 +59,18 @@ impl Hints {
         if self.pairs.is_none() && self.triplets.is_none() {
             return self.clone();
         }
-        let places: std::collections::HashMap<usize, usize> = rows.enumerate().rev().map(|(place, row)| (row, place)).collect();
+        let places: std::collections::HashMap<usize, usize> =
+            rows.enumerate().rev().map(|(place, row)| (row, place)).collect();
         let place = |row: usize| places.get(&row).copied();
-        let pair = |&Pair { rows: [a, b], same }: &Pair| Some(Pair { rows: [place(a)?, place(b)?], same });
+        let pair =
+            |&Pair { rows: [a, b], same }: &Pair| Some(Pair { rows: [place(a)?, place(b)?], same });
         let triplet = |&[a, b, c]: &Triplet| Some([place(a)?, place(b)?, place(c)?]);
         Self {
             pairs: self.pairs.as_ref().map(|pairs| pairs.iter().filter_map(pair).collect()),
-            triplets: self.triplets.as_ref().map(|triplets| triplets.iter().filter_map(triplet).collect()),
+            triplets: self
+                .triplets
+                .as_ref()
+                .map(|triplets| triplets.iter().filter_map(triplet).collect()),
             graphs: self.graphs.clone(),
         }
     }
@@ -65,6 +78,9 @@ impl Hints {
 
 impl std::fmt::Debug for Hints {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Hints").field("pairs", &self.pairs).field("triplets", &self.triplets).finish_non_exhaustive()
+        f.debug_struct("Hints")
+            .field("pairs", &self.pairs)
+            .field("triplets", &self.triplets)
+            .finish_non_exhaustive()
     }
 }

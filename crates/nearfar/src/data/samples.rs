@@ -98,6 +98,14 @@ impl<'a> Samples<'a> {
         values
     }
 
+    /// As [`row`](Self::row), without a copy if the values are f64.
+    pub(crate) fn point(&self, row: usize) -> Cow<'_, [f64]> {
+        match &self.values {
+            Values::F64(values) => Cow::Borrowed(self.row_of(values, row)),
+            _ => Cow::Owned(self.row(row)),
+        }
+    }
+
     /// All values in double precision, copied only if they are of another type.
     pub fn to_f64(&self) -> Cow<'_, [f64]> {
         match &self.values {
@@ -159,7 +167,8 @@ impl<'a> Samples<'a> {
             sources[shape.position(x, y)] = shape.position(shape.width - 1 - x, y);
         }
         let values = with_values!(&self.values, |slice| {
-            let pixels = slice.chunks_exact(self.columns).flat_map(|row| sources.iter().map(|&i| row[i]));
+            let pixels =
+                slice.chunks_exact(self.columns).flat_map(|row| sources.iter().map(|&i| row[i]));
             pixels.collect::<Vec<_>>().into()
         });
         Samples { values, rows: self.rows, columns: self.columns }

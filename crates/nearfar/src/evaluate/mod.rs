@@ -17,10 +17,12 @@ pub use statistics::Comparison;
 
 use crate::error::{Error, Result, ensure};
 use crate::model::Calibration;
+use crate::stages::{Supervised, Training};
 use crate::{Context, Dataset, Recipe, Variant, parallel};
 
 /// The recipes that are compared when none is named.
-pub const DEFAULT_RECIPES: [&str; 7] = ["raw", "pca(energy=0.95)", "lda", "lsda", "lmmde", "lge_mmc", "ladp"];
+pub const DEFAULT_RECIPES: [&str; 7] =
+    ["raw", "pca(energy=0.95)", "lda", "lsda", "lmmde", "lge_mmc", "ladp"];
 
 /// How recipes are scored.
 #[derive(Debug, Clone)]
@@ -42,7 +44,14 @@ pub struct EvaluateOptions {
 
 impl Default for EvaluateOptions {
     fn default() -> Self {
-        Self { k: 1, dimension_step: 1, strangers: None, false_accept: None, recognition: true, share: true }
+        Self {
+            k: 1,
+            dimension_step: 1,
+            strangers: None,
+            false_accept: None,
+            recognition: true,
+            share: true,
+        }
     }
 }
 
@@ -72,26 +81,54 @@ pub fn evaluate(
     options: &EvaluateOptions,
     context: &Context,
 ) -> Result<Evaluation> {
-    let labels = data.labels().ok_or_else(|| Error::Data("evaluation needs labels, and the samples have none".into()))?;
-    crate::stages::Training::new(data)?;
-    crate::stages::Supervised::check_classes(labels.names()).map_err(|error| error.within("evaluation"))?;
-    ensure!(options.k > 0 && options.dimension_step > 0, Usage, "k and the dimension step must be at least 1");
+    let labels = data
+        .labels()
+        .ok_or_else(|| Error::Data("evaluation needs labels, and the samples have none".into()))?;
+    let whole = Training::new(data)?;
+    Supervised::check_classes(labels.names()).map_err(|error| error.within("evaluation"))?;
+    ensure!(
+        options.k > 0 && options.dimension_step > 0,
+        Usage,
+        "k and the dimension step must be at least 1"
+    );
     if let Some(rate) = options.false_accept {
-        ensure!(options.strangers != Some(0), Usage, "a false-accept rate is measured on strangers. Say how many classes play them");
+        ensure!(
+            options.strangers != Some(0),
+            Usage,
+            "a false-accept rate is measured on strangers. Say how many classes play them"
+        );
         Calibration::check(rate, labels)?;
     }
 
-    let baseline = [Recipe::clone(&"raw".parse()?)].into_iter().filter(|_| !recipes.iter().any(Recipe::is_raw));
+    let baseline = [Recipe::clone(&"raw".parse()?)]
+        .into_iter()
+        .filter(|_| !recipes.iter().any(Recipe::is_raw));
     let sources: Vec<Recipe> = baseline.chain(recipes.iter().cloned()).collect();
-    let rows: Vec<(&Recipe, Variant)> =
-        sources.iter().flat_map(|source| source.variants().into_iter().map(move |variant| (source, variant))).collect();
+    let rows: Vec<(&Recipe, Variant)> = sources
+        .iter()
+        .flat_map(|source| source.variants().into_iter().map(move |variant| (source, variant)))
+        .collect();
     let recipes: Vec<&Recipe> = rows.iter().map(|(_, variant)| &variant.recipe).collect();
 
     let plans = protocols.iter().map(|protocol| protocol.trials(labels, options, context));
     let plans: Vec<Vec<Trial>> = plans.collect::<Result<_>>()?;
     let all: Vec<&Trial> = plans.iter().flatten().collect();
     let task = context.task("evaluating", all.len() * recipes.len());
-    let scores = parallel::jobs(all.len(), |number| trial::run(data, all[number], &recipes, options, &task, &context.quiet()))?;
+    // Wide samples are rotated into their own span once, so that no split's PCA sees more columns
+    // than there are rows. Distances stay as they were, so a split learns nothing from its test rows.
+    let wide = data.samples.columns() >= 2 * data.samples.rows() && all.len() >= 8;
+    let space = (wide && options.share && recipes.iter().any(|recipe| recipe.starts_with_pca()))
+        .then(|| whole.space(context).ok());
+    let rotated = space.flatten().and_then(|space| space.independent_coordinates());
+    let rotated = rotated.map(|samples| Dataset {
+        samples: samples.view(),
+        layout: Default::default(),
+        labels: data.labels.clone(),
+        hints: data.hints.clone(),
+    });
+    let scores = parallel::jobs(all.len(), |number| {
+        trial::run(data, rotated.as_ref(), all[number], &recipes, options, &task, &context.quiet())
+    })?;
 
     let (mut results, mut scores) = (Vec::new(), &scores[..]);
     for (protocol, trials) in protocols.iter().zip(&plans) {
@@ -102,12 +139,17 @@ pub fn evaluate(
             Outcome::new(source, variant, protocol, &scores, labels, options)
         };
         let mut outcomes: Vec<Outcome> = rows.iter().enumerate().map(summarise).collect();
-        statistics::compare(&mut outcomes, recipes.iter().position(|recipe| recipe.is_raw()), trials);
+        statistics::compare(
+            &mut outcomes,
+            recipes.iter().position(|recipe| recipe.is_raw()),
+            trials,
+        );
         results.extend(outcomes);
     }
 
     let duplicates = duplicates::straddling(&data.samples, &all);
-    let mut notes: Vec<String> = protocols.iter().filter_map(|protocol| protocol.caveat(labels)).collect();
+    let mut notes: Vec<String> =
+        protocols.iter().filter_map(|protocol| protocol.caveat(labels)).collect();
     if !duplicates.is_empty() {
         let groups = duplicates.len();
         notes.push(format!("{groups} group(s) of identical samples fall on both sides of a split, which flatters every recipe"));

@@ -124,24 +124,38 @@ impl Outcome {
         labels: &Labels,
         options: &EvaluateOptions,
     ) -> Self {
-        let failure = |(split, score): (usize, &&Result<Score>)| Some(Failure { split, message: score.as_ref().err()?.to_string() });
+        let failure = |(split, score): (usize, &&Result<Score>)| {
+            Some(Failure { split, message: score.as_ref().err()?.to_string() })
+        };
         let failures: Vec<Failure> = (1..).zip(splits).filter_map(failure).collect();
-        let scores: Vec<&Score> = splits.iter().filter_map(|score| score.as_ref().ok()).filter(|_| failures.is_empty()).collect();
-        let average = |field: &dyn Fn(&Score) -> Option<f64>| mean(&scores.iter().filter_map(|score| field(score)).collect::<Vec<_>>());
+        let scores: Vec<&Score> = splits
+            .iter()
+            .filter_map(|score| score.as_ref().ok())
+            .filter(|_| failures.is_empty())
+            .collect();
+        let average = |field: &dyn Fn(&Score) -> Option<f64>| {
+            mean(&scores.iter().filter_map(|score| field(score)).collect::<Vec<_>>())
+        };
         let accuracies: Vec<f64> = scores.iter().map(|score| score.accuracy).collect();
 
         let widest = scores.iter().map(|score| score.dimension).max().unwrap_or(0);
         let ordered = scores.iter().any(|score| !score.curve.is_empty());
-        let at = |place: usize| average(&|score| Some(score.curve.get(place).copied().unwrap_or(score.accuracy)));
+        let at = |place: usize| {
+            average(&|score| Some(score.curve.get(place).copied().unwrap_or(score.accuracy)))
+        };
         let by_dimension: Vec<f64> = (0..widest).filter(|_| ordered).filter_map(at).collect();
-        let steps = (1..).zip(&by_dimension).filter(|(dimension, _)| dimension % options.dimension_step == 0);
+        let steps = (1..)
+            .zip(&by_dimension)
+            .filter(|(dimension, _)| dimension % options.dimension_step == 0);
         let best_on_test = steps
             .map(|(dimension, &accuracy)| BestOnTest { accuracy, dimension })
             .chain(mean(&accuracies).map(|accuracy| BestOnTest { accuracy, dimension: widest }))
             .reduce(|best, next| if next.accuracy > best.accuracy + 1e-12 { next } else { best });
 
-        let rates = average(&|score| Some(score.open_set?.false_accept)).zip(average(&|score| Some(score.open_set?.named)));
-        let mistakes: Vec<Mistake> = scores.iter().flat_map(|score| score.mistakes.iter().copied()).collect();
+        let rates = average(&|score| Some(score.open_set?.false_accept))
+            .zip(average(&|score| Some(score.open_set?.named)));
+        let mistakes: Vec<Mistake> =
+            scores.iter().flat_map(|score| score.mistakes.iter().copied()).collect();
         Self {
             recipe: variant.recipe.text().into(),
             train_per_class: protocol.train_per_class(labels),
@@ -162,7 +176,9 @@ impl Outcome {
             notes: scores.first().map_or(Vec::new(), |score| score.notes.clone()),
             choices: counted(scores.iter().filter_map(|score| score.choice.clone())),
             by_dimension,
-            recognition: Recognition::mean(&scores.iter().filter_map(|score| score.recognition.as_ref()).collect::<Vec<_>>()),
+            recognition: Recognition::mean(
+                &scores.iter().filter_map(|score| score.recognition.as_ref()).collect::<Vec<_>>(),
+            ),
             open_set: rates.map(|(false_accept, named)| OpenSet { false_accept, named }),
             confusions: confusions(&mistakes, labels),
             mistakes: worst(mistakes),
@@ -177,16 +193,24 @@ fn counted<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
 }
 
 fn confusions(mistakes: &[Mistake], labels: &Labels) -> Vec<Confusion> {
-    let pairs = mistakes.iter().map(|mistake| (labels.codes()[mistake.sample], labels.codes()[mistake.nearest]));
+    let pairs = mistakes
+        .iter()
+        .map(|mistake| (labels.codes()[mistake.sample], labels.codes()[mistake.nearest]));
     let mut pairs: Vec<_> = counted(pairs).into_iter().collect();
     pairs.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let name = |class: u32| labels.names()[class as usize].clone();
-    let confusion = |((truth, predicted), count)| Confusion { label: name(truth), predicted: name(predicted), count };
+    let confusion = |((truth, predicted), count)| Confusion {
+        label: name(truth),
+        predicted: name(predicted),
+        count,
+    };
     pairs.into_iter().take(MOST_CONFUSIONS).map(confusion).collect()
 }
 
 fn worst(mut mistakes: Vec<Mistake>) -> Vec<Mistake> {
-    mistakes.sort_unstable_by_key(|mistake| (mistake.sample, mistake.distance.to_bits(), mistake.nearest));
+    mistakes.sort_unstable_by_key(|mistake| {
+        (mistake.sample, mistake.distance.to_bits(), mistake.nearest)
+    });
     let mut samples: Vec<&[Mistake]> = mistakes.chunk_by(|a, b| a.sample == b.sample).collect();
     samples.sort_by_key(|times| (std::cmp::Reverse(times.len()), times[0].distance.to_bits()));
     samples.into_iter().take(MOST_MISTAKES).map(|times| times[0]).collect()

@@ -11,7 +11,8 @@ use crate::{Context, Samples, parallel};
 const RANKS: usize = 10;
 
 /// The false-accept rates at which curves are read.
-const RATES: [f64; 16] = [1e-3, 2e-3, 3e-3, 5e-3, 7e-3, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0];
+const RATES: [f64; 16] =
+    [1e-3, 2e-3, 3e-3, 5e-3, 7e-3, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0];
 
 /// Larger jobs are measured on evenly spaced probes: at least 200, and as many as these allow.
 const MOST_MULTIPLICATIONS: usize = 10_000_000_000;
@@ -44,17 +45,27 @@ impl Measured {
         class_count: usize,
         context: &Context,
     ) -> Result<Self> {
-        let most = (MOST_MULTIPLICATIONS / (gallery.rows() * gallery.columns())).min(MOST_SCORES / class_count).max(200);
-        let spaced = |samples: &Samples| (0..samples.rows()).step_by(samples.rows().div_ceil(most).max(1)).collect::<Vec<_>>();
+        let most = (MOST_MULTIPLICATIONS / (gallery.rows() * gallery.columns()))
+            .min(MOST_SCORES / class_count)
+            .max(200);
+        let spaced = |samples: &Samples| {
+            (0..samples.rows()).step_by(samples.rows().div_ceil(most).max(1)).collect::<Vec<_>>()
+        };
         let (rows, mut rank, mut recall) = (spaced(probes), vec![0.0; RANKS], vec![0.0; RANKS]);
-        let (mut genuine, mut impostors, mut named, mut intruders) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut genuine, mut impostors, mut named, mut intruders) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
 
         let mut nearest = vec![0.0; class_count];
         for_distances(gallery, probes, &rows, context, |probe, distances| {
             nearest.fill(f64::INFINITY);
-            distances.iter().zip(classes).for_each(|(&d, &class)| nearest[class as usize] = d.min(nearest[class as usize]));
+            distances
+                .iter()
+                .zip(classes)
+                .for_each(|(&d, &class)| nearest[class as usize] = d.min(nearest[class as usize]));
             let own = std::mem::replace(&mut nearest[truth[probe] as usize], f64::INFINITY);
-            let ahead = |distances: &[f64]| if own.is_finite() { distances.iter().filter(|&&d| d < own).count() } else { RANKS };
+            let ahead = |distances: &[f64]| {
+                if own.is_finite() { distances.iter().filter(|&&d| d < own).count() } else { RANKS }
+            };
             rank.iter_mut().skip(ahead(&nearest)).for_each(|share| *share += 1.0);
             recall.iter_mut().skip(ahead(distances)).for_each(|share| *share += 1.0);
             genuine.push(own);
@@ -70,26 +81,51 @@ impl Measured {
             scores.sort_unstable_by(f64::total_cmp);
         }
         let (roc, open_set) = (curve(&genuine, &impostors), curve(&named, &intruders));
-        Ok(Self(Recognition { rank, recall, roc, equal_error_rate: equal_error_rate(&genuine, &impostors), open_set }))
+        Ok(Self(Recognition {
+            rank,
+            recall,
+            roc,
+            equal_error_rate: equal_error_rate(&genuine, &impostors),
+            open_set,
+        }))
     }
 }
 
 /// Shows `visit` each chosen probe with its squared distances to the gallery.
-fn for_distances(gallery: &Samples, probes: &Samples, rows: &[usize], context: &Context, mut visit: impl FnMut(usize, &[f64])) -> Result<()> {
+fn for_distances(
+    gallery: &Samples,
+    probes: &Samples,
+    rows: &[usize],
+    context: &Context,
+    mut visit: impl FnMut(usize, &[f64]),
+) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
     let (statistics, width) = (ColumnStatistics::of(gallery), gallery.columns());
     let points = Centred::new(gallery, &statistics).gather(0..gallery.rows(), &statistics.mean);
-    let norms: Vec<f64> = points.chunks_exact(width).map(|point| linalg::norm(point).powi(2)).collect();
+    let norms: Vec<f64> =
+        points.chunks_exact(width).map(|point| linalg::norm(point).powi(2)).collect();
     for block in parallel::blocks(0..rows.len(), 64) {
         context.check()?;
-        let centred = Centred::new(probes, &statistics).gather(rows[block.clone()].iter().copied(), &statistics.mean);
+        let centred = Centred::new(probes, &statistics)
+            .gather(rows[block.clone()].iter().copied(), &statistics.mean);
         let mut tile = vec![0.0; block.len() * norms.len()];
-        linalg::multiply_into(as_rows_mut(&mut tile, norms.len()), as_rows(&centred, width), as_rows(&points, width).transpose());
-        for ((&row, probe), distances) in rows[block].iter().zip(centred.chunks_exact(width)).zip(tile.chunks_exact_mut(norms.len())) {
+        linalg::multiply_into(
+            as_rows_mut(&mut tile, norms.len()),
+            as_rows(&centred, width),
+            as_rows(&points, width).transpose(),
+        );
+        for ((&row, probe), distances) in rows[block]
+            .iter()
+            .zip(centred.chunks_exact(width))
+            .zip(tile.chunks_exact_mut(norms.len()))
+        {
             let own = linalg::norm(probe).powi(2);
-            distances.iter_mut().zip(&norms).for_each(|(entry, norm)| *entry = own + norm - 2.0 * *entry);
+            distances
+                .iter_mut()
+                .zip(&norms)
+                .for_each(|(entry, norm)| *entry = own + norm - 2.0 * *entry);
             visit(row, distances);
         }
     }
@@ -103,22 +139,36 @@ fn below(scores: &[f64], threshold: f64) -> f64 {
 
 /// The share of wanted scores that pass when each of the rates of unwanted ones does.
 fn curve(wanted: &[f64], unwanted: &[f64]) -> Vec<(f64, f64)> {
-    let threshold = |rate: f64| unwanted.get((rate * unwanted.len() as f64) as usize).copied().unwrap_or(f64::INFINITY);
-    RATES.iter().filter(|_| !unwanted.is_empty()).map(|&rate| (rate, below(wanted, threshold(rate)))).collect()
+    let threshold = |rate: f64| {
+        unwanted.get((rate * unwanted.len() as f64) as usize).copied().unwrap_or(f64::INFINITY)
+    };
+    RATES
+        .iter()
+        .filter(|_| !unwanted.is_empty())
+        .map(|&rate| (rate, below(wanted, threshold(rate))))
+        .collect()
 }
 
 /// The least, over all thresholds, of the larger of the two error rates.
 fn equal_error_rate(genuine: &[f64], impostors: &[f64]) -> f64 {
-    let errors = |threshold: &f64| below(impostors, threshold.next_up()).max(1.0 - below(genuine, threshold.next_up()));
+    let errors = |threshold: &f64| {
+        below(impostors, threshold.next_up()).max(1.0 - below(genuine, threshold.next_up()))
+    };
     genuine.iter().map(errors).fold(1.0, f64::min)
 }
 
 impl Recognition {
     pub(super) fn mean(splits: &[&Measured]) -> Option<Self> {
-        let average = |field: &dyn Fn(&Self) -> Option<f64>| mean(&splits.iter().filter_map(|split| field(&split.0)).collect::<Vec<_>>());
-        let shares = |field: fn(&Self) -> &[f64]| (0..RANKS).filter_map(|k| average(&|own| Some(field(own)[k]))).collect();
+        let average = |field: &dyn Fn(&Self) -> Option<f64>| {
+            mean(&splits.iter().filter_map(|split| field(&split.0)).collect::<Vec<_>>())
+        };
+        let shares = |field: fn(&Self) -> &[f64]| {
+            (0..RANKS).filter_map(|k| average(&|own| Some(field(own)[k]))).collect()
+        };
         let points = |field: fn(&Self) -> &[(f64, f64)]| {
-            (0..RATES.len()).filter_map(|i| Some((RATES[i], average(&|own| Some(field(own).get(i)?.1))?))).collect()
+            (0..RATES.len())
+                .filter_map(|i| Some((RATES[i], average(&|own| Some(field(own).get(i)?.1))?)))
+                .collect()
         };
         Some(Self {
             equal_error_rate: average(&|own| Some(own.equal_error_rate))?,

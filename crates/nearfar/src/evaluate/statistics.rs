@@ -29,12 +29,17 @@ pub(super) fn standard_deviation(values: &[f64]) -> Option<f64> {
 pub(super) fn compare(outcomes: &mut [Outcome], baseline: Option<usize>, trials: &[Trial]) {
     let total = |rows: fn(&Trial) -> usize| trials.iter().map(rows).sum::<usize>() as f64;
     let overlap = total(|trial| trial.test.len()) / total(|trial| trial.train.len());
-    let scores: Vec<Option<Vec<f64>>> = outcomes.iter().map(|outcome| outcome.per_split.iter().copied().collect()).collect();
+    let scores: Vec<Option<Vec<f64>>> =
+        outcomes.iter().map(|outcome| outcome.per_split.iter().copied().collect()).collect();
     let accuracy = |row: &usize| outcomes[*row].accuracy.unwrap_or(-1.0);
     let best = (0..outcomes.len()).rev().max_by(|a, b| accuracy(a).total_cmp(&accuracy(b)));
     for (row, outcome) in outcomes.iter_mut().enumerate() {
         let against = |other: Option<usize>| {
-            corrected_t_test(scores[row].as_ref()?, scores[other.filter(|&other| other != row)?].as_ref()?, overlap)
+            corrected_t_test(
+                scores[row].as_ref()?,
+                scores[other.filter(|&other| other != row)?].as_ref()?,
+                overlap,
+            )
         };
         (outcome.versus_raw, outcome.versus_best) = (against(baseline), against(best));
     }
@@ -42,7 +47,8 @@ pub(super) fn compare(outcomes: &mut [Outcome], baseline: Option<usize>, trials:
 
 /// `overlap` is the ratio of test rows to training rows.
 fn corrected_t_test(ours: &[f64], theirs: &[f64], overlap: f64) -> Option<Comparison> {
-    let differences: Vec<f64> = ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs).collect();
+    let differences: Vec<f64> =
+        ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs).collect();
     let (difference, splits) = (mean(&differences)?, differences.len() as f64);
     let distribution = StudentsT::new(0.0, 1.0, splits - 1.0).ok()?;
     let error = standard_deviation(&differences)? * (1.0 / splits + overlap).sqrt();

@@ -30,25 +30,36 @@ pub(super) struct Score {
     pub choice: Option<String>,
 }
 
+/// `rotated` stands in for the data in recipes that start with PCA.
 pub(super) fn run(
     data: &Dataset,
+    rotated: Option<&Dataset>,
     trial: &Trial,
     recipes: &[&Recipe],
     options: &EvaluateOptions,
     task: &Task,
     context: &Context,
 ) -> Result<Vec<Result<Score>>> {
-    let train = data.select(&trial.train);
-    let probes = data.samples.select(&[&trial.test[..], &trial.strangers, &trial.enrolled].concat());
+    let labels = data.labels.as_ref().ok_or(Error::Cancelled)?;
     let mut scores: Vec<Result<Score>> = recipes.iter().map(|_| Err(Error::Cancelled)).collect();
-    let group = if options.share { recipes.len() } else { 1 };
-    for (recipes, scores) in recipes.chunks(group).zip(scores.chunks_mut(group)) {
-        let training = Training::new(&train)?;
-        let scorer = Scorer { labels: data.labels.as_ref().ok_or(Error::Cancelled)?, trial, training: &training, options, context };
-        fit_each(recipes, &training, &probes, context, &mut |number, leaf| {
-            scores[number] = leaf.and_then(|leaf| scorer.score(leaf));
-            task.advance(1)
-        })?;
+    let (turned, plain): (Vec<usize>, Vec<usize>) =
+        (0..recipes.len()).partition(|&n| rotated.is_some() && recipes[n].starts_with_pca());
+    for (source, numbers) in
+        [(data, plain)].into_iter().chain(rotated.map(|rotated| (rotated, turned)))
+    {
+        let train = source.select(&trial.train);
+        let probes =
+            source.samples.select(&[&trial.test[..], &trial.strangers, &trial.enrolled].concat());
+        for group in numbers.chunks(if options.share { recipes.len() } else { 1 }) {
+            let mut training = Training::new(&train)?;
+            training.features = data.samples.columns();
+            let scorer = Scorer { labels, trial, training: &training, options, context };
+            let recipes: Vec<&Recipe> = group.iter().map(|&number| recipes[number]).collect();
+            fit_each(&recipes, &training, &probes, context, &mut |place, leaf| {
+                scores[group[place]] = leaf.and_then(|leaf| scorer.score(leaf));
+                task.advance(1)
+            })?;
+        }
     }
     Ok(scores)
 }
@@ -72,23 +83,44 @@ impl Scorer<'_> {
         let (samples, trained_labels) = leaf.training.gallery()?;
         let origins = &leaf.training.labelled()?.origins[..samples.rows()];
         let trained = Gallery::new(samples, trained_labels.into_owned());
-        let enrolled = Gallery::new(leaf.probes.slice(probed..leaf.probes.rows()), labels.select(&trial.enrolled));
+        let enrolled = Gallery::new(
+            leaf.probes.slice(probed..leaf.probes.rows()),
+            labels.select(&trial.enrolled),
+        );
         let (gallery, rows): (&Gallery, Vec<usize>) = match trial.enrolled.is_empty() {
-            true => (&trained, origins.iter().map(|&origin| trial.train[origin as usize]).collect()),
+            true => {
+                (&trained, origins.iter().map(|&origin| trial.train[origin as usize]).collect())
+            }
             false => (&enrolled, trial.enrolled.clone()),
         };
         let classes: Vec<u32> = rows.iter().map(|&row| labels.codes()[row]).collect();
         let truth: Vec<u32> = trial.test.iter().map(|&row| labels.codes()[row]).collect();
 
-        let found: Vec<Match> = gallery.vote(&test, options.k, &|_, _| true, context)?.into_iter().flatten().collect();
+        let found: Vec<Match> =
+            gallery.vote(&test, options.k, &|_, _| true, context)?.into_iter().flatten().collect();
         let right = |probe: usize| classes[found[probe].row] == truth[probe];
-        let mistake = |probe: usize| Mistake { sample: trial.test[probe], nearest: rows[found[probe].row], distance: found[probe].distance };
-        let mistakes: Vec<Mistake> = (0..tested).filter(|&probe| !right(probe)).map(mistake).collect();
+        let mistake = |probe: usize| Mistake {
+            sample: trial.test[probe],
+            nearest: rows[found[probe].row],
+            distance: found[probe].distance,
+        };
+        let mistakes: Vec<Mistake> =
+            (0..tested).filter(|&probe| !right(probe)).map(mistake).collect();
         let accuracy = (tested - mistakes.len()) as f64 / tested as f64;
 
         let mut curve = Vec::new();
-        if leaf.fits().flat_map(|fitted| &fitted.maps).any(|map| matches!(map, Map::Linear(_) | Map::Placement(_))) {
-            curve = votes_by_dimension((gallery.samples(), &classes), (&test, &truth), None, options.k, context)?;
+        if leaf
+            .fits()
+            .flat_map(|fitted| &fitted.maps)
+            .any(|map| matches!(map, Map::Linear(_) | Map::Placement(_)))
+        {
+            curve = votes_by_dimension(
+                (gallery.samples(), &classes),
+                (&test, &truth),
+                None,
+                options.k,
+                context,
+            )?;
             curve.iter_mut().for_each(|correct| *correct /= tested as f64);
             // The exact search has the last word on ties.
             curve[test.columns() - 1] = accuracy;
@@ -96,14 +128,33 @@ impl Scorer<'_> {
 
         let measure_open_set = |rate| {
             Calibration::check(rate, self.training.labels()?)?;
-            let calibration = Calibration::measure(rate, &leaf.chain().selected().parse()?, self.training, context)?;
+            let calibration = Calibration::measure(
+                rate,
+                &leaf.chain().selected().parse()?,
+                self.training,
+                context,
+            )?;
             let threshold = calibration.for_gallery(&trained).for_labels(gallery.labels());
             let intruders = gallery.vote(&strangers, options.k, &|_, _| true, context)?;
-            let accepted = intruders.iter().flatten().filter(|found| found.distance <= threshold).count();
-            let named = (0..tested).filter(|&probe| right(probe) && found[probe].distance <= threshold).count();
-            Ok(OpenSet { false_accept: accepted as f64 / strangers.rows() as f64, named: named as f64 / tested as f64 })
+            let accepted =
+                intruders.iter().flatten().filter(|found| found.distance <= threshold).count();
+            let named = (0..tested)
+                .filter(|&probe| right(probe) && found[probe].distance <= threshold)
+                .count();
+            Ok(OpenSet {
+                false_accept: accepted as f64 / strangers.rows() as f64,
+                named: named as f64 / tested as f64,
+            })
         };
-        let measure = || Measured::new((gallery.samples(), &classes), (&test, &truth), &strangers, labels.classes(), context);
+        let measure = || {
+            Measured::new(
+                (gallery.samples(), &classes),
+                (&test, &truth),
+                &strangers,
+                labels.classes(),
+                context,
+            )
+        };
         Ok(Score {
             accuracy,
             curve,
@@ -122,9 +173,21 @@ impl Scorer<'_> {
     fn training_error(&self, gallery: &Gallery) -> Result<f64> {
         let all = gallery.samples().rows();
         let rows: Vec<usize> = (0..all).step_by(all.div_ceil(MOST_TRAINING_PROBES)).collect();
-        let probes = gallery.samples().select(&rows);
-        let found = gallery.vote(&probes, self.options.k, &|probe, row| rows[probe] != row, self.context)?;
-        let wrong = rows.iter().zip(found).filter(|(row, found)| found.map(|found| found.class) != gallery.labels().class(**row));
+        let probes = if rows.len() == all {
+            gallery.samples().view()
+        } else {
+            gallery.samples().select(&rows)
+        };
+        let found = gallery.vote(
+            &probes,
+            self.options.k,
+            &|probe, row| rows[probe] != row,
+            self.context,
+        )?;
+        let wrong = rows
+            .iter()
+            .zip(found)
+            .filter(|(row, found)| found.map(|found| found.class) != gallery.labels().class(**row));
         Ok(wrong.count() as f64 / rows.len() as f64)
     }
 }

@@ -29,7 +29,8 @@ impl NeighborCache {
             Some((_, length, _)) => k.max(length.saturating_mul(3)),
             None => k,
         };
-        let lists = Arc::new(neighbors::among(samples, labels, among, &|_| Want::nearest(k), context)?);
+        let lists =
+            Arc::new(neighbors::among(samples, labels, among, &|_| Want::nearest(k), context)?);
         let mut found = found();
         found.retain(|entry| entry.0 != among);
         found.push((among, k, lists.clone()));

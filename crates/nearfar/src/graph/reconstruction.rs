@@ -19,7 +19,10 @@ pub(crate) fn reconstruction_weights(samples: &Samples, rows: &[usize], point: &
     let trace: f64 = offsets.iter().map(|offset| linalg::norm(offset).powi(2)).sum();
     let entry = |i: usize, j: usize| match i.cmp(&j) {
         std::cmp::Ordering::Less => 0.0,
-        order => vectorized!(kernels::dot(&offsets[i], &offsets[j])) / trace + RIDGE * f64::from(order.is_eq()),
+        order => {
+            vectorized!(kernels::dot(&offsets[i], &offsets[j])) / trace
+                + RIDGE * f64::from(order.is_eq())
+        }
     };
     let mut weights = Mat::full(rows.len(), 1, 1.0);
     // Neighbours that all coincide with the point share equally.
@@ -39,7 +42,8 @@ impl Graph {
             let weights = reconstruction_weights(samples, &others, &samples.row(row));
             others.into_iter().zip(weights).collect()
         };
-        let mut lists: Vec<Vec<_>> = (0..self.rows()).into_par_iter().with_min_len(64).map(links).collect();
+        let mut lists: Vec<Vec<_>> =
+            (0..self.rows()).into_par_iter().with_min_len(64).map(links).collect();
         Self::from_fn(self.rows(), |row| std::mem::take(&mut lists[row]))
     }
 }

@@ -15,7 +15,11 @@ impl Graph {
     pub fn new(rows: usize, links: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
         let mut lists = vec![Vec::new(); rows];
         for (from, to, weight) in links {
-            ensure!(from < rows && to < rows, Data, "the link ({from}, {to}) is outside the {rows} samples");
+            ensure!(
+                from < rows && to < rows,
+                Data,
+                "the link ({from}, {to}) is outside the {rows} samples"
+            );
             ensure!(weight.is_finite(), Data, "the link ({from}, {to}) has the weight {weight}");
             lists[from].push((to, weight));
         }
@@ -53,7 +57,10 @@ impl Graph {
 
     pub fn links(&self, row: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + '_ {
         let range = self.starts[row]..self.starts[row + 1];
-        self.targets[range.clone()].iter().map(|&to| to as usize).zip(self.weights[range].iter().copied())
+        self.targets[range.clone()]
+            .iter()
+            .map(|&to| to as usize)
+            .zip(self.weights[range].iter().copied())
     }
 
     pub fn degrees(&self) -> Vec<f64> {
@@ -77,7 +84,9 @@ impl Graph {
 
     /// The links within classes, and those between classes.
     pub fn split_by_class(&self, labels: &Labels) -> (Self, Self) {
-        let part = |same| self.reweighted(|i, j, w| ((labels.class(i) == labels.class(j)) == same).then_some(w));
+        let part = |same| {
+            self.reweighted(|i, j, w| ((labels.class(i) == labels.class(j)) == same).then_some(w))
+        };
         (part(true), part(false))
     }
 
@@ -104,7 +113,8 @@ impl Graph {
         let mut starts = vec![0; self.starts.len()];
         self.targets.iter().for_each(|&to| starts[to as usize + 1] += 1);
         (1..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
-        let (mut next, mut targets, mut weights) = (starts.clone(), self.targets.clone(), self.weights.clone());
+        let (mut next, mut targets, mut weights) =
+            (starts.clone(), self.targets.clone(), self.weights.clone());
         for row in 0..self.rows() {
             for (to, weight) in self.links(row) {
                 (targets[next[to]], weights[next[to]]) = (row as u32, weight);

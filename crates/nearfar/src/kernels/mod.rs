@@ -4,6 +4,7 @@ mod prefix;
 mod rows;
 mod screen;
 mod sturm;
+mod sweep;
 
 use std::sync::LazyLock;
 
@@ -12,6 +13,7 @@ use pulp::Arch;
 pub(crate) use rows::{add_scaled, dot, exp_negative, squared_distance, sum, widen};
 pub(crate) use screen::{Screen, Sink, panel_width};
 pub(crate) use sturm::{STURM_LANES, count_below};
+pub(crate) use sweep::{SWEEP_COLUMNS, Sweep};
 
 static ARCH: LazyLock<Arch> = LazyLock::new(|| {
     let wanted = std::env::var("NEARFAR_SIMD").unwrap_or_default();

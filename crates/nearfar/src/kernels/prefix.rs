@@ -39,7 +39,8 @@ impl WithSimd for PrefixScan<'_> {
 
         for first_lane in (0..PREFIX_LANES).step_by(S::F64_LANES) {
             let lanes = first_lane..first_lane + S::F64_LANES;
-            let vector = |values: &[f64; PREFIX_LANES]| S::as_simd_f64s(&values[lanes.clone()]).0[0];
+            let vector =
+                |values: &[f64; PREFIX_LANES]| S::as_simd_f64s(&values[lanes.clone()]).0[0];
             let probes: Vec<S::f64s> = self.probes.iter().map(vector).collect();
             let mut nearest = vec![simd.splat_f64s(FAR); width * k];
 
@@ -68,7 +69,8 @@ impl WithSimd for PrefixScan<'_> {
                         let gap = simd.sub_f64s(probes[dimension], value);
                         sums[offset] = simd.mul_add_e_f64s(gap, gap, sums[offset]);
                         let high = simd.and_u64s(simd.transmute_u64s_f64s(sums[offset]), keep);
-                        keys[offset] = simd.transmute_f64s_u64s(simd.or_u64s(high, numbers[offset]));
+                        keys[offset] =
+                            simd.transmute_f64s_u64s(simd.or_u64s(high, numbers[offset]));
                         least = simd.min_f64s(least, keys[offset]);
                     }
                     if k == 1 {
@@ -76,7 +78,8 @@ impl WithSimd for PrefixScan<'_> {
                     } else if simd.reduce_min_f64s(simd.sub_f64s(least, nearest[k - 1])) < 0.0 {
                         for mut key in keys {
                             for kept in nearest.iter_mut() {
-                                (*kept, key) = (simd.min_f64s(*kept, key), simd.max_f64s(*kept, key));
+                                (*kept, key) =
+                                    (simd.min_f64s(*kept, key), simd.max_f64s(*kept, key));
                             }
                         }
                     }
@@ -115,7 +118,9 @@ mod tests {
                 for lane in 0..PREFIX_LANES {
                     let gap = |row: usize, j: usize| gallery[row * width + j] - probes[j][lane];
                     let mut sorted: Vec<usize> = (0..rows).filter(|&row| row != lane).collect();
-                    sorted.sort_by_key(|&row| (0..=dimension).map(|j| gap(row, j).powi(2) as u32).sum::<u32>());
+                    sorted.sort_by_key(|&row| {
+                        (0..=dimension).map(|j| gap(row, j).powi(2) as u32).sum::<u32>()
+                    });
                     let found: Vec<usize> = found.iter().map(|rows| rows[lane] as usize).collect();
                     assert_eq!(found, sorted[..k]);
                 }

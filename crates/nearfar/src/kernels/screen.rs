@@ -26,8 +26,9 @@ pub(crate) trait Sink {
     /// The query's current |q|²/2 - t/2. It may only rise.
     fn limit(&self, query: usize) -> f32;
 
-    /// `position` counts from the start of the panels, and may be padding.
-    fn offer(&mut self, query: usize, position: usize);
+    /// `position` counts from the start of the panels, and may be padding. `score` is the bound on
+    /// q·g - |g|²/2.
+    fn offer(&mut self, query: usize, position: usize, score: f32);
 }
 
 /// Screens some queries against consecutive panels of a gallery.
@@ -72,17 +73,18 @@ impl<K: Sink> Screen<'_, K> {
         let (vectors, _) = S::as_simd_f32s(self.panels);
 
         for (number, panel) in vectors.as_chunks::<2>().0.chunks_exact(length).enumerate() {
-            let Some(margins) = tile(simd, sketches, &limits, panel, self.checkpoints) else {
+            let Some(scores) = tile(simd, sketches, &limits, panel, self.checkpoints) else {
                 continue;
             };
-            for ((&query, limit), margins) in group.iter().zip(&mut limits).zip(&margins) {
-                let margins: &[f32] = bytemuck::cast_slice(margins);
+            for ((&query, limit), scores) in group.iter().zip(&mut limits).zip(&scores) {
+                let scores: &[f32] = bytemuck::cast_slice(scores);
                 let mut passed = 0u32;
-                for (lane, &margin) in margins.iter().enumerate() {
-                    passed |= u32::from(margin >= 0.0) << lane;
+                for (lane, &score) in scores.iter().enumerate() {
+                    passed |= u32::from(score >= *limit) << lane;
                 }
                 while passed != 0 {
-                    self.sink.offer(query, number * margins.len() + passed.trailing_zeros() as usize);
+                    let lane = passed.trailing_zeros() as usize;
+                    self.sink.offer(query, number * scores.len() + lane, scores[lane]);
                     *limit = self.sink.limit(query);
                     passed &= passed - 1;
                 }
@@ -91,7 +93,7 @@ impl<K: Sink> Screen<'_, K> {
     }
 }
 
-/// By how much each pair passes its query's limit, or nothing if none does.
+/// Each pair's score, or nothing if none reaches its query's limit.
 #[inline(always)]
 fn tile<S: Simd, const N: usize>(
     simd: S,
@@ -100,12 +102,7 @@ fn tile<S: Simd, const N: usize>(
     panel: &[[S::f32s; 2]],
     checkpoints: &[usize],
 ) -> Option<[[S::f32s; 2]; N]> {
-    let mut sums = [panel[0]; N];
-    for (sums, limit) in sums.iter_mut().zip(limits) {
-        for sum in sums {
-            *sum = simd.sub_f32s(simd.splat_f32s(-limit), *sum);
-        }
-    }
+    let mut sums = [[simd.neg_f32s(panel[0][0]), simd.neg_f32s(panel[0][1])]; N];
     let mut start = 1;
     for &end in checkpoints {
         let stage = &panel[start..end];
@@ -117,14 +114,18 @@ fn tile<S: Simd, const N: usize>(
             for query in 0..N {
                 let value = simd.splat_f32s(coordinates[query][slot]);
                 for half in 0..2 {
-                    sums[query][half] = simd.mul_add_e_f32s(value, stage[slot][half], sums[query][half]);
+                    sums[query][half] =
+                        simd.mul_add_e_f32s(value, stage[slot][half], sums[query][half]);
                 }
             }
         }
         let mut best = simd.splat_f32s(-1.0);
         for query in 0..N {
             let [left, right] = with_rest(simd, sums[query], sketches[query][end], panel[end]);
-            best = simd.max_f32s(best, simd.max_f32s(left, right));
+            best = simd.max_f32s(
+                best,
+                simd.sub_f32s(simd.max_f32s(left, right), simd.splat_f32s(limits[query])),
+            );
         }
         if simd.reduce_max_f32s(best) < 0.0 {
             return None;

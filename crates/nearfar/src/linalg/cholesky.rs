@@ -8,21 +8,27 @@ use super::for_column_blocks;
 /// L with L·L' = `matrix`, in the lower triangle; nothing if the matrix is not positive definite.
 pub(crate) fn cholesky(mut matrix: Mat<f64>) -> Option<Mat<f64>> {
     let (side, defaults) = (matrix.nrows(), Default::default());
-    let mut memory = MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(side, Par::Seq, defaults));
+    let mut memory =
+        MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(side, Par::Seq, defaults));
     let stack = MemStack::new(&mut memory);
-    llt::factor::cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, defaults).ok()?;
+    llt::factor::cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, defaults)
+        .ok()?;
     Some(matrix)
 }
 
 /// Replaces `columns` by L⁻¹·`columns`.
 pub(crate) fn solve_lower(lower: MatRef<f64>, columns: MatMut<f64>) {
-    for_column_blocks(columns, |block| solve::solve_lower_triangular_in_place(lower, block, Par::Seq));
+    for_column_blocks(columns, |block| {
+        solve::solve_lower_triangular_in_place(lower, block, Par::Seq)
+    });
 }
 
 /// Replaces `columns` by L'⁻¹·`columns`.
 pub(crate) fn solve_lower_transposed(lower: MatRef<f64>, columns: MatMut<f64>) {
     let upper = lower.transpose();
-    for_column_blocks(columns, |block| solve::solve_upper_triangular_in_place(upper, block, Par::Seq));
+    for_column_blocks(columns, |block| {
+        solve::solve_upper_triangular_in_place(upper, block, Par::Seq)
+    });
 }
 
 /// A positive semidefinite matrix as F·F', where F has as many columns as the matrix's rank.
@@ -38,12 +44,14 @@ impl Pivoted {
         let side = matrix.nrows();
         let units: Vec<f64> = tolerances.iter().map(|tolerance| tolerance.sqrt()).collect();
         let inverses: Vec<f64> = units.iter().map(|unit| 1.0 / unit).collect();
-        let mut scaled = Mat::from_fn(side, side, |i, j| matrix[(i, j)] * inverses[i] * inverses[j]);
+        let mut scaled =
+            Mat::from_fn(side, side, |i, j| matrix[(i, j)] * inverses[i] * inverses[j]);
 
         let mut params = llt_pivoting::factor::PivLltParams::default();
         params.block_size = 32;
         let params = params.into();
-        let scratch = llt_pivoting::factor::cholesky_in_place_scratch::<usize, f64>(side, Par::Seq, params);
+        let scratch =
+            llt_pivoting::factor::cholesky_in_place_scratch::<usize, f64>(side, Par::Seq, params);
         let (mut pivots, mut places) = (vec![0; side], vec![0; side]);
         let mut memory = MemBuffer::new(scratch);
         let stack = MemStack::new(&mut memory);
@@ -58,7 +66,8 @@ impl Pivoted {
         .map_or(0, |(info, _)| info.rank);
 
         let rank = (0..found).take_while(|&j| scaled[(j, j)] > 1.0).count();
-        let entry = |i: usize, j| if places[i] < j { 0.0 } else { scaled[(places[i], j)] * units[i] };
+        let entry =
+            |i: usize, j| if places[i] < j { 0.0 } else { scaled[(places[i], j)] * units[i] };
         let factor = Mat::from_fn(side, rank, entry);
         pivots.truncate(rank);
         Self { pivots, factor }

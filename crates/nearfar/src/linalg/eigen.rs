@@ -1,47 +1,35 @@
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::tridiag;
-use faer::linalg::householder;
-use faer::{Conj, Mat, Par, Side};
+use faer::{Mat, Side};
 
-use super::for_column_blocks;
+use super::reduction::{self, Reflections};
 use super::tridiagonal::Tridiagonal;
+use crate::Context;
 use crate::error::{Error, Result, ensure};
 
 /// A symmetric matrix reduced to tridiagonal form, from which only the wanted eigenpairs are drawn.
 pub(crate) struct Eigen {
-    reflectors: Mat<f64>,
-    block_factors: Mat<f64>,
+    reflections: Reflections,
     tridiagonal: Tridiagonal,
     /// What the matrix was divided by, to bring its eigenvalues within ±1.
     scale: f64,
 }
 
 impl Eigen {
-    pub fn new(mut matrix: Mat<f64>) -> Result<Self> {
-        let side = matrix.nrows();
+    pub fn new(mut matrix: Mat<f64>, context: &Context) -> Result<Self> {
         let size = matrix.norm_l2();
-        ensure!(size.is_finite(), Data, "the numbers overflowed. Rescale the data or the parameters");
+        ensure!(
+            size.is_finite(),
+            Data,
+            "the numbers overflowed. Rescale the data or the parameters"
+        );
         let scale = if size > 1e-290 { 2.0 * size } else { 1.0 };
         matrix *= faer::Scale(1.0 / scale);
-
-        let block = faer::linalg::qr::no_pivoting::factor::recommended_block_size::<f64>(side, side);
-        let mut block_factors = Mat::zeros(block, side - 1);
-        let scratch = tridiag::tridiag_in_place_scratch::<f64>(side, Par::Seq, Default::default());
-        let mut memory = MemBuffer::new(scratch);
-        let stack = MemStack::new(&mut memory);
-        tridiag::tridiag_in_place(matrix.as_mut(), block_factors.as_mut(), Par::Seq, stack, Default::default());
-
-        let link = |i: usize| if i == 0 || i == side { 0.0 } else { matrix[(i, i - 1)] };
-        let tridiagonal = Tridiagonal {
-            diagonal: (0..side).map(|i| matrix[(i, i)]).collect(),
-            links: (0..=side).map(link).collect(),
-        };
-        Ok(Self { reflectors: matrix, block_factors, tridiagonal, scale })
+        let (tridiagonal, reflections) = reduction::reduce(matrix, context)?;
+        Ok(Self { reflections, tridiagonal, scale })
     }
 
     /// The `count` largest eigenvalues, or all if there are fewer, with their eigenvectors.
-    pub fn top(matrix: Mat<f64>, count: usize) -> Result<(Vec<f64>, Mat<f64>)> {
-        let eigen = Self::new(matrix)?;
+    pub fn top(matrix: Mat<f64>, count: usize, context: &Context) -> Result<(Vec<f64>, Mat<f64>)> {
+        let eigen = Self::new(matrix, context)?;
         let values = eigen.largest(count);
         let vectors = eigen.vectors(&values)?;
         Ok((values, vectors))
@@ -54,7 +42,7 @@ impl Eigen {
 
     /// The eigenvalues at these places of the descending order, as far as there are any.
     pub fn ranked(&self, places: std::ops::Range<usize>) -> Vec<f64> {
-        let values = self.tridiagonal.ranked(places.start..places.end.min(self.reflectors.nrows()));
+        let values = self.tridiagonal.ranked(places.start..places.end.min(self.reflections.side()));
         values.into_iter().map(|value| value * self.scale).collect()
     }
 
@@ -65,22 +53,7 @@ impl Eigen {
             Some(vectors) => vectors,
             None => self.vectors_by_full_solver(values.len())?,
         };
-        let rest = vectors.nrows() - 1;
-        for_column_blocks(vectors.as_mut().subrows_mut(1, rest), |block| {
-            let scratch = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
-                rest,
-                self.block_factors.nrows(),
-                block.ncols(),
-            );
-            householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
-                self.reflectors.submatrix(1, 0, rest, rest),
-                self.block_factors.as_ref(),
-                Conj::No,
-                block,
-                Par::Seq,
-                MemStack::new(&mut MemBuffer::new(scratch)),
-            );
-        });
+        self.reflections.apply(vectors.as_mut());
         Ok(vectors)
     }
 
@@ -113,15 +86,22 @@ mod tests {
             |i| 1e40 * (1.0 - 1e-13 * i as f64),
             |_| 0.0,
         ];
-        for side in [1, 2, 3, 17, 150] {
-            let noise = Mat::from_fn(side, side, |i, j| ((i * i * 31 + j * j * j + i * j + 1) as f64).sin());
+        for side in [1, 2, 3, 17, 150, 300] {
+            let noise = Mat::from_fn(side, side, |i, j| {
+                ((i * i * 31 + j * j * j + i * j + 1) as f64).sin()
+            });
             for spectrum in spectra {
-                let planted = Mat::from_fn(side, side, |i, j| if i == j { spectrum(i) } else { 0.0 });
+                let planted =
+                    Mat::from_fn(side, side, |i, j| if i == j { spectrum(i) } else { 0.0 });
                 let matrix = restricted(planted.as_ref(), orthonormal(noise.as_ref()).as_ref());
-                let (values, vectors) = Eigen::top(matrix.clone(), side).unwrap();
+                let (values, vectors) =
+                    Eigen::top(matrix.clone(), side, &Context::default()).unwrap();
                 let tolerance = 1e-10 * planted.norm_l2() + 1e-15;
                 assert!((0..side).all(|i| (values[i] - spectrum(i)).abs() < tolerance));
-                assert!((restricted(matrix.as_ref(), vectors.as_ref()) - &planted).norm_max() < tolerance);
+                assert!(
+                    (restricted(matrix.as_ref(), vectors.as_ref()) - &planted).norm_max()
+                        < tolerance
+                );
                 let overlaps = multiply(vectors.transpose(), vectors.as_ref());
                 assert!((overlaps - Mat::<f64>::identity(side, side)).norm_max() < 1e-9);
             }

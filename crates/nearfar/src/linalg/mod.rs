@@ -5,6 +5,7 @@
 
 mod cholesky;
 mod eigen;
+mod reduction;
 mod tridiagonal;
 
 pub(crate) use cholesky::{Pivoted, cholesky, solve_lower, solve_lower_transposed};
@@ -43,7 +44,10 @@ pub(crate) fn multiply(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
 }
 
 /// Calls `work` side by side on fixed blocks of columns.
-pub(crate) fn for_column_blocks(matrix: MatMut<f64>, work: impl Fn(MatMut<f64>) + Sync + Copy + Send) {
+pub(crate) fn for_column_blocks(
+    matrix: MatMut<f64>,
+    work: impl Fn(MatMut<f64>) + Sync + Copy + Send,
+) {
     if matrix.ncols() <= 16 || matrix.nrows().pow(2) * matrix.ncols() < 1 << 22 {
         return work(matrix);
     }

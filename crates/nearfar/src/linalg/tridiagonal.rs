@@ -33,7 +33,8 @@ impl Tridiagonal {
             for _ in 0..f64::MANTISSA_DIGITS + 1 {
                 let below = kernels::count_below(&self.diagonal, &couplings, &middles);
                 for (lane, middle) in middles.iter_mut().enumerate() {
-                    let larger = side as f64 - below[lane] > (places.start + batch * STURM_LANES + lane) as f64;
+                    let larger = side as f64 - below[lane]
+                        > (places.start + batch * STURM_LANES + lane) as f64;
                     *middle += if larger { step } else { -step };
                 }
                 step /= 2.0;

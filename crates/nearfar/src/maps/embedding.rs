@@ -35,13 +35,21 @@ impl Transform for Placement {
 
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {
         let anchors = &self.anchors;
-        let index = parallel::cached(&self.index, || Ok(Index::if_worthwhile(anchors, anchors.rows())))?;
-        let found = Search::new(anchors, block, &|_| Want::nearest(self.k)).run_with(index.as_ref(), &Context::default())?;
+        let index =
+            parallel::cached(&self.index, || Ok(Index::if_worthwhile(anchors, anchors.rows())))?;
+        let found = Search::new(anchors, block, &|_| Want::nearest(self.k))
+            .run_with(index.as_ref(), &Context::default())?;
         for (row, place) in into.chunks_exact_mut(self.places.columns()).enumerate() {
             let nearest: Vec<usize> = found.list(row).map(|(anchor, _)| anchor).collect();
             place.fill(0.0);
-            for (weight, &anchor) in reconstruction_weights(anchors, &nearest, &block.row(row)).iter().zip(&nearest) {
-                kernels::add_scaled(place, *weight, self.places.row_of(floats(&self.places), anchor));
+            for (weight, &anchor) in
+                reconstruction_weights(anchors, &nearest, &block.row(row)).iter().zip(&nearest)
+            {
+                kernels::add_scaled(
+                    place,
+                    *weight,
+                    self.places.row_of(floats(&self.places), anchor),
+                );
             }
         }
         Ok(())

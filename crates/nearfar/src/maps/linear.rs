@@ -2,10 +2,10 @@ use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Scaling, Transform, arrays, floats, vector};
+use crate::Samples;
 use crate::error::{Result, ensure};
 use crate::kernels;
 use crate::linalg::{self, as_rows, as_rows_mut};
-use crate::Samples;
 
 /// The map `(x - mean) · components' + offset`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -22,7 +22,11 @@ impl Linear {
     /// `directions` has a row for each feature and a column for each component.
     pub(crate) fn new(mean: Vec<f64>, directions: MatRef<f64>) -> Self {
         let offset = vector(vec![0.0; directions.ncols()]);
-        Self { mean: vector(mean), components: Samples::from_matrix(directions.transpose()), offset }
+        Self {
+            mean: vector(mean),
+            components: Samples::from_matrix(directions.transpose()),
+            offset,
+        }
     }
 
     /// As [`new`](Self::new), with signs that every fit agrees on.
@@ -63,17 +67,24 @@ impl Linear {
     /// For each embedded row, the sample nearest the mean among those that map closest to it.
     pub fn invert(&self, embedded: &Samples) -> Result<Samples<'static>> {
         let (ours, theirs) = (self.offset().len(), embedded.columns());
-        ensure!(ours == theirs, Data, "the model has {ours} dimensions, but the rows have {theirs}");
+        ensure!(
+            ours == theirs,
+            Data,
+            "the model has {ours} dimensions, but the rows have {theirs}"
+        );
         embedded.check_values()?;
         let factors = self.directions().thin_svd();
-        let factors = factors.map_err(|_| crate::Error::Data("the map cannot be inverted".into()))?;
+        let factors =
+            factors.map_err(|_| crate::Error::Data("the map cannot be inverted".into()))?;
         let (singular, mut inverse) = (factors.S(), factors.V().to_owned());
         linalg::scale_columns(&mut inverse, |j, _| {
             if singular[j] > 1e-14 * singular[0] { 1.0 / singular[j] } else { 0.0 }
         });
         let backward = Self {
             mean: self.offset.clone(),
-            components: Samples::from_matrix(linalg::multiply(factors.U(), inverse.transpose()).as_ref()),
+            components: Samples::from_matrix(
+                linalg::multiply(factors.U(), inverse.transpose()).as_ref(),
+            ),
             offset: self.mean.clone(),
         };
         super::apply(&[backward.into()], embedded, &crate::Context::default())
@@ -86,20 +97,27 @@ impl Linear {
     /// Makes each component's largest entry positive, so that two fits agree.
     pub(crate) fn orient(&mut self) {
         // Entries that are equal but for rounding go to the first.
-        let larger = |best: f64, &entry: &f64| if entry.abs() > best.abs() * (1.0 + 1e-9) { entry } else { best };
-        let (mut components, mut offset) = (floats(&self.components).to_vec(), self.offset().to_vec());
+        let larger = |best: f64, &entry: &f64| {
+            if entry.abs() > best.abs() * (1.0 + 1e-9) { entry } else { best }
+        };
+        let (mut components, mut offset) =
+            (floats(&self.components).to_vec(), self.offset().to_vec());
         for (component, offset) in components.chunks_exact_mut(self.mean().len()).zip(&mut offset) {
             if component.iter().fold(0.0, larger) < 0.0 {
                 component.iter_mut().chain([offset]).for_each(|entry| *entry = -*entry);
             }
         }
-        (self.components, self.offset) = (Samples::computed(components, self.mean().len()), vector(offset));
+        (self.components, self.offset) =
+            (Samples::computed(components, self.mean().len()), vector(offset));
     }
 
     /// This map followed by `next`.
     pub(crate) fn then(&self, next: &Self) -> Self {
         let directions = linalg::multiply(self.directions(), next.directions());
-        Self { offset: vector(next.map_one(self.offset())), ..Self::new(self.mean().to_vec(), directions.as_ref()) }
+        Self {
+            offset: vector(next.map_one(self.offset())),
+            ..Self::new(self.mean().to_vec(), directions.as_ref())
+        }
     }
 
     /// `first` followed by this map.
@@ -111,7 +129,8 @@ impl Linear {
     }
 
     fn map_one(&self, point: &[f64]) -> Vec<f64> {
-        let centred: Vec<f64> = point.iter().zip(self.mean()).map(|(value, mean)| value - mean).collect();
+        let centred: Vec<f64> =
+            point.iter().zip(self.mean()).map(|(value, mean)| value - mean).collect();
         let components = floats(&self.components).chunks_exact(centred.len()).zip(self.offset());
         components.map(|(component, offset)| kernels::dot(component, &centred) + offset).collect()
     }
@@ -120,14 +139,19 @@ impl Linear {
 impl Transform for Linear {
     fn widths(&self) -> Option<(usize, usize)> {
         let (inputs, outputs) = (self.mean().len(), self.offset().len());
-        let fits = self.components.columns() == inputs && floats(&self.components).len() == inputs * outputs;
+        let fits = self.components.columns() == inputs
+            && floats(&self.components).len() == inputs * outputs;
         fits.then_some((inputs, outputs))
     }
 
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {
         let (mean, offset) = (self.mean(), self.offset());
         let centred = super::centred(block, mean);
-        linalg::multiply_into(as_rows_mut(into, offset.len()), as_rows(&centred, mean.len()), self.directions());
+        linalg::multiply_into(
+            as_rows_mut(into, offset.len()),
+            as_rows(&centred, mean.len()),
+            self.directions(),
+        );
         into.chunks_exact_mut(offset.len()).for_each(|row| kernels::add_scaled(row, 1.0, offset));
         Ok(())
     }

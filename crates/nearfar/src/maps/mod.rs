@@ -14,9 +14,9 @@ pub(crate) use kernel::Kernel;
 pub use linear::Linear;
 pub(crate) use picture::{Filter, Gradients, Lighting, Patterns, PictureMap};
 pub(crate) use pointwise::{Normalization, Scaling};
-pub(crate) use two_sided::Bilinear;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+pub(crate) use two_sided::Bilinear;
 
 use crate::data::with_values;
 use crate::error::{Error, Result};
@@ -125,9 +125,15 @@ pub(crate) fn folded(maps: impl IntoIterator<Item = Map>) -> Vec<Map> {
     let mut chain: Vec<Map> = Vec::new();
     for map in maps {
         match (chain.pop(), map) {
-            (Some(Map::Linear(first)), Map::Linear(second)) => chain.push(first.then(&second).into()),
-            (Some(Map::Scale(first)), Map::Linear(second)) => chain.push(second.after_scaling(&first).into()),
-            (Some(Map::Linear(first)), Map::Scale(second)) => chain.push(first.then(&second.as_linear()).into()),
+            (Some(Map::Linear(first)), Map::Linear(second)) => {
+                chain.push(first.then(&second).into())
+            }
+            (Some(Map::Scale(first)), Map::Linear(second)) => {
+                chain.push(second.after_scaling(&first).into())
+            }
+            (Some(Map::Linear(first)), Map::Scale(second)) => {
+                chain.push(first.then(&second.as_linear()).into())
+            }
             (first, second) => chain.extend(first.into_iter().chain([second])),
         }
     }
@@ -135,8 +141,14 @@ pub(crate) fn folded(maps: impl IntoIterator<Item = Map>) -> Vec<Map> {
 }
 
 /// Sends samples through a chain, a block at a time. Single precision in gives single precision out.
-pub(crate) fn apply(chain: &[Map], samples: &Samples, context: &Context) -> Result<Samples<'static>> {
-    let Some(width) = chain.last().map(Map::outputs) else { return Ok(samples.view().into_owned()) };
+pub(crate) fn apply(
+    chain: &[Map],
+    samples: &Samples,
+    context: &Context,
+) -> Result<Samples<'static>> {
+    let Some(width) = chain.last().map(Map::outputs) else {
+        return Ok(samples.view().into_owned());
+    };
     let task = context.task("transforming", samples.rows());
     let map_block = |rows: Range<usize>, into: &mut [f64]| {
         let mut block = samples.slice(rows.clone());
@@ -150,7 +162,8 @@ pub(crate) fn apply(chain: &[Map], samples: &Samples, context: &Context) -> Resu
     };
     // A few wide rows are still worth sharing out.
     let block_rows = BLOCK_ROWS.min(((1 << 19) / samples.columns()).max(24));
-    let rows = |block: usize, length: usize| block * block_rows..block * block_rows + length / width;
+    let rows =
+        |block: usize, length: usize| block * block_rows..block * block_rows + length / width;
     let mapped = if matches!(samples.values(), Values::F32(_)) {
         let mut output = vec![0.0f32; samples.rows() * width];
         output.par_chunks_mut(block_rows * width).enumerate().try_for_each(|(block, into)| {
@@ -166,16 +179,19 @@ pub(crate) fn apply(chain: &[Map], samples: &Samples, context: &Context) -> Resu
         blocks.try_for_each(|(block, into)| map_block(rows(block, into.len()), into))?;
         Samples::computed(output, width)
     };
-    let overflow = |_| Error::Data("the values are too large for this model. Check their units".into());
+    let overflow =
+        |_| Error::Data("the values are too large for this model. Check their units".into());
     mapped.check_values().map_err(overflow).map(|()| mapped)
 }
 
 /// A block's rows minus a mean.
 fn centred(block: &Samples, mean: &[f64]) -> Vec<f64> {
     let mut centred = Vec::with_capacity(block.rows() * mean.len());
-    with_values!(block.values(), |values| vectorized!(for row in values.chunks_exact(mean.len()) {
-        centred.extend(row.iter().zip(mean).map(|(value, mean)| f64::from(*value) - mean));
-    }));
+    with_values!(block.values(), |values| vectorized!(
+        for row in values.chunks_exact(mean.len()) {
+            centred.extend(row.iter().zip(mean).map(|(value, mean)| f64::from(*value) - mean));
+        }
+    ));
     centred
 }
 

@@ -31,14 +31,20 @@ impl Scaling {
 
     pub fn as_linear(&self) -> Linear {
         let factors = self.factors();
-        let diagonal = Mat::from_fn(factors.len(), factors.len(), |i, j| if i == j { factors[i] } else { 0.0 });
+        let diagonal =
+            Mat::from_fn(
+                factors.len(),
+                factors.len(),
+                |i, j| if i == j { factors[i] } else { 0.0 },
+            );
         Linear::new(self.mean().to_vec(), diagonal.as_ref())
     }
 }
 
 impl Transform for Scaling {
     fn widths(&self) -> Option<(usize, usize)> {
-        Some((self.mean().len(), self.factors().len())).filter(|(inputs, outputs)| inputs == outputs)
+        Some((self.mean().len(), self.factors().len()))
+            .filter(|(inputs, outputs)| inputs == outputs)
     }
 
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {

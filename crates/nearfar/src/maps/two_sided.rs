@@ -23,13 +23,22 @@ pub(crate) struct Bilinear {
 }
 
 impl Bilinear {
-    pub fn new(shape: ImageShape, mean: &[f64], [left, right]: [&Mat<f64>; 2], column_major: bool) -> Self {
+    pub fn new(
+        shape: ImageShape,
+        mean: &[f64],
+        [left, right]: [&Mat<f64>; 2],
+        column_major: bool,
+    ) -> Self {
         let [left, right] = [left, right].map(|side| Samples::from_matrix(side.as_ref()));
         Self { shape, column_major, mean: vector(mean.to_vec()), left, right }
     }
 
     fn output(&self) -> ImageShape {
-        ImageShape { width: self.right.columns(), height: self.left.columns(), column_major: self.column_major }
+        ImageShape {
+            width: self.right.columns(),
+            height: self.left.columns(),
+            column_major: self.column_major,
+        }
     }
 }
 
@@ -37,16 +46,29 @@ impl Transform for Bilinear {
     fn widths(&self) -> Option<(usize, usize)> {
         let spans = |side: &Samples, length| side.rows() == length && !floats(side).is_empty();
         let fits = spans(&self.left, self.shape.height) && spans(&self.right, self.shape.width);
-        (fits && floats(&self.mean).len() == self.shape.pixels()).then_some((self.shape.pixels(), self.output().pixels()))
+        (fits && floats(&self.mean).len() == self.shape.pixels())
+            .then_some((self.shape.pixels(), self.output().pixels()))
     }
 
     fn apply(&self, block: &Samples, into: &mut [f64]) -> Result<()> {
         let (ImageShape { width, height, column_major }, output) = (self.shape, self.output());
-        let [left, right]: [MatRef<f64>; 2] = [&self.left, &self.right].map(|side| as_rows(floats(side), side.columns()));
-        let (pictures, mut narrowed) = (super::centred(block, floats(&self.mean)), Mat::zeros(height, output.width));
-        for (picture, into) in pictures.chunks_exact(width * height).zip(into.chunks_exact_mut(output.pixels())) {
-            let picture = if column_major { as_rows(picture, height).transpose() } else { as_rows(picture, width) };
-            let into = if self.column_major { as_rows_mut(into, output.height).transpose_mut() } else { as_rows_mut(into, output.width) };
+        let [left, right]: [MatRef<f64>; 2] =
+            [&self.left, &self.right].map(|side| as_rows(floats(side), side.columns()));
+        let (pictures, mut narrowed) =
+            (super::centred(block, floats(&self.mean)), Mat::zeros(height, output.width));
+        for (picture, into) in
+            pictures.chunks_exact(width * height).zip(into.chunks_exact_mut(output.pixels()))
+        {
+            let picture = if column_major {
+                as_rows(picture, height).transpose()
+            } else {
+                as_rows(picture, width)
+            };
+            let into = if self.column_major {
+                as_rows_mut(into, output.height).transpose_mut()
+            } else {
+                as_rows_mut(into, output.width)
+            };
             linalg::multiply_into(narrowed.as_mut(), picture, right);
             linalg::multiply_into(into, left.transpose(), narrowed.as_ref());
         }

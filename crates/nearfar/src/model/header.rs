@@ -60,10 +60,13 @@ impl Model {
         let mut arrays = Vec::new();
         for (number, map) in self.header.maps.iter().enumerate() {
             let own = map.get().arrays().into_iter();
-            arrays.extend(own.map(|(field, array)| (format!("maps.{number}.{field}"), Cow::Borrowed(array))));
+            arrays.extend(
+                own.map(|(field, array)| (format!("maps.{number}.{field}"), Cow::Borrowed(array))),
+            );
         }
         if let Some(gallery) = &self.gallery {
-            let classes: Vec<f64> = gallery.labels().codes().iter().map(|&class| class.into()).collect();
+            let classes: Vec<f64> =
+                gallery.labels().codes().iter().map(|&class| class.into()).collect();
             arrays.push((GALLERY.into(), Cow::Borrowed(gallery.samples())));
             arrays.push((CLASSES.into(), Cow::Owned(Samples::computed(classes, 1))));
         }
@@ -71,9 +74,14 @@ impl Model {
     }
 
     /// Puts a stored model together, and checks that its parts fit.
-    pub fn assemble(mut header: Header, mut arrays: BTreeMap<String, Samples<'static>>) -> Result<Self> {
+    pub fn assemble(
+        mut header: Header,
+        mut arrays: BTreeMap<String, Samples<'static>>,
+    ) -> Result<Self> {
         let mut take = |name: &str| {
-            let array = arrays.remove(name).ok_or_else(|| Error::Data(format!("the array {name} is missing")))?;
+            let array = arrays
+                .remove(name)
+                .ok_or_else(|| Error::Data(format!("the array {name} is missing")))?;
             array.check_values().map_err(|error| error.within(name)).map(|()| array)
         };
         header.input.check()?;
@@ -83,10 +91,19 @@ impl Model {
             for (field, array) in map.get_mut().arrays_mut() {
                 *array = take(&format!("maps.{number}.{field}"))?;
             }
-            let widths = map.get().widths().filter(|&(inputs, outputs)| inputs == width && outputs > 0);
-            width = widths.ok_or_else(|| Error::Data(format!("the sizes in map {number} do not fit together")))?.1;
+            let widths =
+                map.get().widths().filter(|&(inputs, outputs)| inputs == width && outputs > 0);
+            width = widths
+                .ok_or_else(|| {
+                    Error::Data(format!("the sizes in map {number} do not fit together"))
+                })?
+                .1;
         }
-        ensure!(header.strangers.as_ref().is_none_or(Threshold::is_sound), Data, "its threshold is not sound");
+        ensure!(
+            header.strangers.as_ref().is_none_or(Threshold::is_sound),
+            Data,
+            "its threshold is not sound"
+        );
         if header.labels.is_empty() {
             return Ok(Self { header, gallery: None });
         }
@@ -94,8 +111,13 @@ impl Model {
         let (samples, classes) = (take(GALLERY)?, take(CLASSES)?);
         let known = |&class: &f64| header.labels.get(class as usize).filter(|_| class >= 0.0);
         let labels = Labels::partial(classes.to_f64().iter().map(known));
-        let fits = samples.columns() == width && labels.rows() == samples.rows() && labels.is_complete();
-        ensure!(fits && labels.names() == header.labels, Data, "its gallery does not fit its maps and labels");
+        let fits =
+            samples.columns() == width && labels.rows() == samples.rows() && labels.is_complete();
+        ensure!(
+            fits && labels.names() == header.labels,
+            Data,
+            "its gallery does not fit its maps and labels"
+        );
         Ok(Self { header, gallery: Some(Gallery::new(samples, labels)) })
     }
 }

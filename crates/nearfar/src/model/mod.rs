@@ -47,24 +47,41 @@ impl Recipe {
     }
 
     /// Learns a model with other options than the default ones.
-    pub fn fit_with(&self, data: &Dataset, options: FitOptions, context: &Context) -> Result<Model> {
+    pub fn fit_with(
+        &self,
+        data: &Dataset,
+        options: FitOptions,
+        context: &Context,
+    ) -> Result<Model> {
         let training = Training::new(data)?;
         if let Some(rate) = options.false_accept {
             Calibration::check(rate, training.labels()?)?;
         }
         let chain = Chain::fit(self, &training, context)?;
-        let calibrate = |rate| Calibration::measure(rate, &chain.selected().parse()?, &training, context);
+        let calibrate =
+            |rate| Calibration::measure(rate, &chain.selected().parse()?, &training, context);
         let calibration = options.false_accept.map(calibrate).transpose()?;
         drop(training);
 
-        let mut model = Model::new(self.text(), chain.resolved(), chain.fitted, data.layout.clone(), data.samples.rows(), context);
-        if let Some(labels) = data.labels.as_ref().filter(|_| options.gallery || calibration.is_some()) {
+        let mut model = Model::new(
+            self.text(),
+            chain.resolved(),
+            chain.fitted,
+            data.layout.clone(),
+            data.samples.rows(),
+            context,
+        );
+        if let Some(labels) =
+            data.labels.as_ref().filter(|_| options.gallery || calibration.is_some())
+        {
             let mut rows = labels.labelled_rows();
             rows.retain(|row| model.header.summary.left_out.binary_search(row).is_err());
             let embedded = model.embed(&data.samples, context)?;
-            let embedded = if rows.len() == embedded.rows() { embedded } else { embedded.select(&rows) };
+            let embedded =
+                if rows.len() == embedded.rows() { embedded } else { embedded.select(&rows) };
             let gallery = Gallery::new(embedded, labels.select(&rows));
-            model.header.strangers = calibration.map(|calibration| calibration.for_gallery(&gallery));
+            model.header.strangers =
+                calibration.map(|calibration| calibration.for_gallery(&gallery));
             model.set_gallery(Some(gallery).filter(|_| options.gallery));
         }
         Ok(model)
@@ -72,12 +89,36 @@ impl Recipe {
 }
 
 impl Model {
-    pub(crate) fn new(recipe: &str, resolved: String, fitted: Fitted, layout: Layout, rows: usize, context: &Context) -> Self {
+    pub(crate) fn new(
+        recipe: &str,
+        resolved: String,
+        fitted: Fitted,
+        layout: Layout,
+        rows: usize,
+        context: &Context,
+    ) -> Self {
         let Fitted { maps, notes, eigenvalues, losses, iterations, left_out, .. } = fitted;
         let left_out = left_out.into_iter().map(|row| row as usize).collect();
         let (recipe, seed) = (recipe.into(), context.seed());
-        let summary = Summary { recipe, resolved, seed, rows, notes, eigenvalues, losses, iterations, left_out };
-        let header = Header { summary, input: layout, maps, labels: Vec::new(), strangers: None, attributes: BTreeMap::new() };
+        let summary = Summary {
+            recipe,
+            resolved,
+            seed,
+            rows,
+            notes,
+            eigenvalues,
+            losses,
+            iterations,
+            left_out,
+        };
+        let header = Header {
+            summary,
+            input: layout,
+            maps,
+            labels: Vec::new(),
+            strangers: None,
+            attributes: BTreeMap::new(),
+        };
         Self { header, gallery: None }
     }
 
@@ -85,7 +126,9 @@ impl Model {
     pub fn transform(&self, samples: &Samples, context: &Context) -> Result<Samples<'static>> {
         let embedded = self.embed(samples, context)?;
         Ok(match embedded.values() {
-            crate::Values::U8(_) => Samples::computed(embedded.to_f64().into_owned(), embedded.columns()),
+            crate::Values::U8(_) => {
+                Samples::computed(embedded.to_f64().into_owned(), embedded.columns())
+            }
             _ => embedded,
         })
     }
@@ -93,7 +136,11 @@ impl Model {
     /// As [`transform`](Self::transform), but 8-bit samples stay so under `raw`.
     fn embed(&self, samples: &Samples, context: &Context) -> Result<Samples<'static>> {
         let (ours, theirs) = (self.header.input.features, samples.columns());
-        ensure!(ours == theirs, Data, "the model takes {ours} features, but the samples have {theirs}");
+        ensure!(
+            ours == theirs,
+            Data,
+            "the model takes {ours} features, but the samples have {theirs}"
+        );
         samples.check_values()?;
         maps::apply(&self.header.maps, samples, context)
     }
@@ -132,7 +179,9 @@ impl Model {
             [] => Ok(maps::Scaling::new(vec![0.0; features], vec![1.0; features]).as_linear()),
             [Map::Scale(scaling)] => Ok(scaling.as_linear()),
             [Map::Linear(linear)] => Ok(linear.clone()),
-            maps => Err(not_linear(maps.iter().find_map(Map::nonlinear_stage).unwrap_or("standardize"))),
+            maps => {
+                Err(not_linear(maps.iter().find_map(Map::nonlinear_stage).unwrap_or("standardize")))
+            }
         }
         .map(|linear| (linear, normalized))
     }
@@ -163,7 +212,9 @@ impl Model {
         ensure!(missing.is_none(), Data, "row {} has no label", missing.unwrap_or(0) + 1);
         let embedded = self.embed(samples, context)?;
         let gallery = match &self.gallery {
-            Some(old) => Gallery::new(old.samples().stacked(&embedded), old.labels().stacked(labels)),
+            Some(old) => {
+                Gallery::new(old.samples().stacked(&embedded), old.labels().stacked(labels))
+            }
             None => Gallery::new(embedded, labels.clone()),
         };
         self.set_gallery(Some(gallery));
@@ -175,8 +226,11 @@ impl Model {
     pub fn remove(&mut self, label: &str) -> Result<usize> {
         let gallery = self.required_gallery()?;
         let labels = gallery.labels();
-        let class = labels.find(label).ok_or_else(|| Error::Data(format!("the gallery has no class {label:?}")))?;
-        let kept: Vec<usize> = (0..labels.rows()).filter(|&row| labels.class(row) != Some(class)).collect();
+        let class = labels
+            .find(label)
+            .ok_or_else(|| Error::Data(format!("the gallery has no class {label:?}")))?;
+        let kept: Vec<usize> =
+            (0..labels.rows()).filter(|&row| labels.class(row) != Some(class)).collect();
         let removed = labels.rows() - kept.len();
         self.set_gallery(Some(Gallery::new(gallery.samples().select(&kept), labels.select(&kept))));
         Ok(removed)
@@ -194,7 +248,8 @@ impl Model {
 
     fn set_gallery(&mut self, gallery: Option<Gallery<'static>>) {
         self.gallery = gallery.filter(|gallery| gallery.samples().rows() > 0);
-        self.header.labels = self.gallery.as_ref().map_or(Vec::new(), |gallery| gallery.labels().names().to_vec());
+        self.header.labels =
+            self.gallery.as_ref().map_or(Vec::new(), |gallery| gallery.labels().names().to_vec());
         if let Some(strangers) = &mut self.header.strangers {
             strangers.forget_all_but(&self.header.labels);
         }
@@ -202,7 +257,9 @@ impl Model {
 
     /// The gallery, or an error that says how to get one.
     pub fn required_gallery(&self) -> Result<&Gallery<'static>> {
-        self.gallery().ok_or_else(|| Error::Data("the model has no gallery. Enroll labelled samples first".into()))
+        self.gallery().ok_or_else(|| {
+            Error::Data("the model has no gallery. Enroll labelled samples first".into())
+        })
     }
 }
 

@@ -36,30 +36,58 @@ pub struct Verification {
 impl Model {
     /// Names each probe by a vote of its `k` nearest gallery samples. A tie goes to the class with
     /// the nearest member.
-    pub fn predict(&self, probes: &Samples, k: usize, context: &Context) -> Result<Vec<Prediction<'_>>> {
+    pub fn predict(
+        &self,
+        probes: &Samples,
+        k: usize,
+        context: &Context,
+    ) -> Result<Vec<Prediction<'_>>> {
         self.rank(probes, k, 1, context)
     }
 
     /// As [`predict`](Self::predict), with up to `top` classes for each probe.
-    pub fn rank(&self, probes: &Samples, k: usize, top: usize, context: &Context) -> Result<Vec<Prediction<'_>>> {
+    pub fn rank(
+        &self,
+        probes: &Samples,
+        k: usize,
+        top: usize,
+        context: &Context,
+    ) -> Result<Vec<Prediction<'_>>> {
         ensure!(k > 0 && top > 0, Usage, "k and top must be at least 1");
-        let (gallery, threshold) = (self.required_gallery()?, self.threshold().unwrap_or(f64::INFINITY));
+        let (gallery, threshold) =
+            (self.required_gallery()?, self.threshold().unwrap_or(f64::INFINITY));
         let prediction = |matches: Vec<Match>| {
             let accepted = matches.first().filter(|best| best.distance <= threshold);
-            Prediction { label: accepted.map(|best| gallery.labels().names()[best.class].as_str()), matches }
+            Prediction {
+                label: accepted.map(|best| gallery.labels().names()[best.class].as_str()),
+                matches,
+            }
         };
-        Ok(gallery.rank(&self.embed(probes, context)?, k, top, context)?.into_iter().map(prediction).collect())
+        Ok(gallery
+            .rank(&self.embed(probes, context)?, k, top, context)?
+            .into_iter()
+            .map(prediction)
+            .collect())
     }
 
     /// Compares each row of `first` with the same row of `second`.
-    pub fn verify(&self, first: &Samples, second: &Samples, context: &Context) -> Result<Vec<Verification>> {
+    pub fn verify(
+        &self,
+        first: &Samples,
+        second: &Samples,
+        context: &Context,
+    ) -> Result<Vec<Verification>> {
         let (ours, theirs) = (first.rows(), second.rows());
         ensure!(ours == theirs, Data, "{ours} sample(s) cannot be paired with {theirs}");
         let (first, second) = (self.embed(first, context)?, self.embed(second, context)?);
         let threshold = self.header.strangers.as_ref().map(|strangers| strangers.for_pair());
         let compare = |row| {
             let distance = first.squared_distance(row, &second.row(row)).sqrt();
-            Verification { distance, threshold, same: threshold.map(|threshold| distance <= threshold) }
+            Verification {
+                distance,
+                threshold,
+                same: threshold.map(|threshold| distance <= threshold),
+            }
         };
         Ok((0..ours).map(compare).collect())
     }

@@ -44,11 +44,17 @@ impl Approach {
         let count = distances.len();
         // The few nearest are too noisy to use one by one, so they only give a slope (Hill's estimator).
         let tail = ((count as f64).sqrt() as usize).max(5).min(count - 1);
-        let spread: f64 = distances[..tail].iter().map(|distance| (distances[tail] / distance).ln()).sum();
+        let spread: f64 =
+            distances[..tail].iter().map(|distance| (distances[tail] / distance).ln()).sum();
         let growth = (count as f64 / tail as f64).powf(1.0 / MOST_POINTS as f64);
-        let mut ranks: Vec<usize> = (0..=MOST_POINTS).map(|step| ((tail as f64 * growth.powi(step as i32)) as usize).min(count - 1)).collect();
+        let mut ranks: Vec<usize> = (0..=MOST_POINTS)
+            .map(|step| ((tail as f64 * growth.powi(step as i32)) as usize).min(count - 1))
+            .collect();
         ranks.dedup();
-        let points = ranks.into_iter().map(|rank| (distances[rank], (rank + 1) as f64 / count as f64)).collect();
+        let points = ranks
+            .into_iter()
+            .map(|rank| (distances[rank], (rank + 1) as f64 / count as f64))
+            .collect();
         Self { classes, points, power: ((tail - 1).max(1) as f64 / spread).min(1e3) }
     }
 
@@ -72,8 +78,13 @@ pub(crate) struct Calibration {
 
 impl Calibration {
     pub fn check(rate: f64, labels: &Labels) -> Result<()> {
-        ensure!(rate > 0.0 && rate < 1.0, Usage, "the false-accept rate is {rate}, but must lie between 0 and 1");
-        let (classes, rows) = (labels.classes(), labels.labelled_rows().len().min(FOLDS * MOST_STRANGERS));
+        ensure!(
+            rate > 0.0 && rate < 1.0,
+            Usage,
+            "the false-accept rate is {rate}, but must lie between 0 and 1"
+        );
+        let (classes, rows) =
+            (labels.classes(), labels.labelled_rows().len().min(FOLDS * MOST_STRANGERS));
         ensure!(
             classes >= FEWEST_CLASSES,
             Data,
@@ -97,10 +108,16 @@ impl Calibration {
         }
         let task = context.task("measuring strangers", folds);
         let measured = parallel::jobs(folds, |fold| {
-            let held = |row: &usize| labels.class(*row).is_some_and(|class| fold_of[class] == Some(fold));
+            let held =
+                |row: &usize| labels.class(*row).is_some_and(|class| fold_of[class] == Some(fold));
             let kept: Vec<usize> = (0..data.rows()).filter(|row| !held(row)).collect();
             let strangers: Vec<usize> = order.iter().copied().filter(held).collect();
-            let distances = approaches(recipe, &data.select(&kept), &data.select(&strangers), &context.quiet())?;
+            let distances = approaches(
+                recipe,
+                &data.select(&kept),
+                &data.select(&strangers),
+                &context.quiet(),
+            )?;
             task.advance(1).map(|()| distances)
         })?;
         let (to_trained, to_enrolled): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
@@ -115,14 +132,25 @@ impl Calibration {
     /// Ties the calibration to the gallery of the final fit.
     pub fn for_gallery(self, gallery: &Gallery) -> Threshold {
         let labels = gallery.labels();
-        let trained = labels.names().iter().cloned().zip(labels.members().iter().map(Vec::len)).collect();
+        let trained =
+            labels.names().iter().cloned().zip(labels.members().iter().map(Vec::len)).collect();
         let class_size = labels.rows() as f64 / labels.classes() as f64;
-        Threshold { calibration: self, radius: ColumnStatistics::of(gallery.samples()).radius(), trained, class_size }
+        Threshold {
+            calibration: self,
+            radius: ColumnStatistics::of(gallery.samples()).radius(),
+            trained,
+            class_size,
+        }
     }
 }
 
 /// Each stranger's distance to the nearest training row, and to the nearest other stranger class.
-fn approaches(recipe: &Recipe, training: &Training, strangers: &Training, context: &Context) -> Result<(Vec<f64>, Vec<f64>)> {
+fn approaches(
+    recipe: &Recipe,
+    training: &Training,
+    strangers: &Training,
+    context: &Context,
+) -> Result<(Vec<f64>, Vec<f64>)> {
     let mut result = Err(Error::Cancelled);
     fit_each(&[recipe], training, &strangers.samples, context, &mut |_, leaf| {
         let (leaf, labels) = (leaf?, strangers.labels()?);
@@ -130,11 +158,19 @@ fn approaches(recipe: &Recipe, training: &Training, strangers: &Training, contex
         let radius = ColumnStatistics::of(&samples).radius();
         let probes = leaf.probes.slice(0..strangers.rows().min(MOST_STRANGERS));
         let distances = |gallery: Gallery, allowed: &(dyn Fn(usize, usize) -> bool + Sync)| {
-            Ok(gallery.vote(&probes, 1, allowed, context)?.iter().flatten().map(|found| found.distance / radius).collect())
+            Ok(gallery
+                .vote(&probes, 1, allowed, context)?
+                .iter()
+                .flatten()
+                .map(|found| found.distance / radius)
+                .collect())
         };
         let to_trained = distances(Gallery::new(samples, trained.into_owned()), &|_, _| true)?;
         let other_class = |probe, row| labels.class(probe) != labels.class(row);
-        result = Ok((to_trained, distances(Gallery::new(leaf.probes.view(), labels.clone()), &other_class)?));
+        result = Ok((
+            to_trained,
+            distances(Gallery::new(leaf.probes.view(), labels.clone()), &other_class)?,
+        ));
         Ok(())
     })?;
     result
@@ -166,7 +202,9 @@ impl Threshold {
             enrolled += if seen > 0 { added } else { added.max(1.0) };
         }
         // Fewer classes than were measured accept no more strangers, but not provably fewer.
-        let at_least = |classes: f64, measured: &Approach| if classes > 0.0 { classes.max(measured.classes) } else { 0.0 };
+        let at_least = |classes: f64, measured: &Approach| {
+            if classes > 0.0 { classes.max(measured.classes) } else { 0.0 }
+        };
         self.solve(at_least(trained, &self.calibration.to_trained), enrolled)
     }
 
@@ -182,8 +220,12 @@ impl Threshold {
     }
 
     pub fn is_sound(&self) -> bool {
-        let sound = |approach: &Approach| approach.classes > 0.0 && approach.points.first().is_some_and(|point| point.0 > 0.0);
-        self.class_size > 0.0 && sound(&self.calibration.to_trained) && sound(&self.calibration.to_enrolled)
+        let sound = |approach: &Approach| {
+            approach.classes > 0.0 && approach.points.first().is_some_and(|point| point.0 > 0.0)
+        };
+        self.class_size > 0.0
+            && sound(&self.calibration.to_trained)
+            && sound(&self.calibration.to_enrolled)
     }
 
     /// The largest distance at which the bound on accepted strangers is within the rate.
@@ -193,7 +235,8 @@ impl Threshold {
         let (mut low, mut high) = (0.0, farthest(to_trained).max(farthest(to_enrolled)));
         for _ in 0..40 {
             let middle = (low + high) / 2.0;
-            let accepted = to_trained.accepted(middle, trained) + to_enrolled.accepted(middle, enrolled);
+            let accepted =
+                to_trained.accepted(middle, trained) + to_enrolled.accepted(middle, enrolled);
             if accepted <= *rate { low = middle } else { high = middle }
         }
         low * self.radius

@@ -3,6 +3,7 @@
 
 use faer::{Mat, MatRef};
 
+use crate::Context;
 use crate::data::Centred;
 use crate::kernels::{self, vectorized};
 use crate::linalg::{self, Eigen};
@@ -36,7 +37,8 @@ impl Axes {
         let sample = gallery.gather(chosen, &gallery.statistics.mean);
         let (directions, projected) = principal(linalg::as_rows(&sample, columns), count)?;
 
-        let mut stages: Vec<usize> = [8, 16, 32, 64].into_iter().filter(|s| s + s / 4 < count).collect();
+        let mut stages: Vec<usize> =
+            [8, 16, 32, 64].into_iter().filter(|s| s + s / 4 < count).collect();
         stages.push(count);
         let survival = survival(&sample, projected.transpose().to_owned(), &stages);
         let last = survival[stages.len() - 1];
@@ -45,7 +47,8 @@ impl Axes {
             return None;
         }
         let mut shares = survival.iter();
-        stages.retain(|&stage| shares.next().is_some_and(|&s| s < USEFUL_SURVIVAL) || stage == count);
+        stages
+            .retain(|&stage| shares.next().is_some_and(|&s| s < USEFUL_SURVIVAL) || stage == count);
         Some(Self { directions, stages })
     }
 }
@@ -60,7 +63,8 @@ fn principal(rows: MatRef<f64>, count: usize) -> Option<(Mat<f64>, Mat<f64>)> {
         linalg::orthonormal(linalg::multiply(rows.transpose(), weights.as_ref()).as_ref())
     };
     let inside = linalg::multiply(rows, basis.as_ref());
-    let (_, rotation) = Eigen::top(linalg::gram(inside.as_ref()), count).ok()?;
+    let (_, rotation) =
+        Eigen::top(linalg::gram(inside.as_ref()), count, &Context::default()).ok()?;
     let rotated = |matrix: Mat<f64>| linalg::multiply(matrix.as_ref(), rotation.as_ref());
     Some((rotated(basis), rotated(inside))).filter(|(axes, _)| axes.is_all_finite())
 }
@@ -71,15 +75,19 @@ fn survival(sample: &[f64], coordinates: Mat<f64>, stages: &[usize]) -> Vec<f64>
     let queries = (0..TRIAL_QUERIES).map(|query| query * SAMPLE_ROWS / TRIAL_QUERIES + 1);
     let others = |query: usize| (0..SAMPLE_ROWS).filter(move |&row| row != query);
     let distance = |a: &[f64], b: &[f64]| vectorized!(kernels::squared_distance(a, b));
-    let nearest = |query| others(query).map(|row| distance(rows[row], rows[query])).fold(f64::MAX, f64::min);
+    let nearest =
+        |query| others(query).map(|row| distance(rows[row], rows[query])).fold(f64::MAX, f64::min);
     let nearest: Vec<(usize, f64)> = queries.map(|query| (query, nearest(query))).collect();
 
     let share = |&stage: &usize| {
         let head = |row: usize| &coordinates.col_as_slice(row)[..stage];
-        let rest = |row: usize| (linalg::norm(rows[row]).powi(2) - linalg::norm(head(row)).powi(2)).max(0.0).sqrt();
+        let rest = |row: usize| {
+            (linalg::norm(rows[row]).powi(2) - linalg::norm(head(row)).powi(2)).max(0.0).sqrt()
+        };
         let rests: Vec<f64> = (0..SAMPLE_ROWS).map(rest).collect();
         let bound = |a: usize, b: usize| distance(head(a), head(b)) + (rests[a] - rests[b]).powi(2);
-        let survivors = |&(query, nearest)| others(query).filter(|&row| bound(row, query) <= nearest).count();
+        let survivors =
+            |&(query, nearest)| others(query).filter(|&row| bound(row, query) <= nearest).count();
         nearest.iter().map(survivors).sum::<usize>() as f64 / (TRIAL_QUERIES * SAMPLE_ROWS) as f64
     };
     stages.iter().map(share).collect()

@@ -1,13 +1,13 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::collector::Collector;
+use super::Neighbors;
 use super::order::{self, Bounds, LEAD, Lead};
 use super::search::Search;
+use super::settler::Settler;
 use super::sketch::{PASS_ALL, Sketcher};
-use super::Neighbors;
 use crate::error::Result;
-use crate::kernels::{self, Screen, Sink, vectorized};
+use crate::kernels::{self, Screen, vectorized};
 use crate::{Context, Samples};
 
 /// Gallery rows that share a bounding box.
@@ -50,14 +50,19 @@ impl Index {
         let block = |rows: &[usize]| {
             let sketches = arranged.sketches(rows);
             let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
-            for (panel, sketches) in panels.chunks_mut(width * length).zip(sketches.chunks(width * length)) {
+            for (panel, sketches) in
+                panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
+            {
                 // Padding is so far away that it seldom reaches the sink.
                 panel[..width].fill(-PASS_ALL / 4.0);
                 let lanes = sketches.len() / length;
                 let sketches = crate::linalg::as_rows(sketches, length);
-                crate::linalg::as_rows_mut(panel, width).subcols_mut(0, lanes).copy_from(sketches.transpose());
+                crate::linalg::as_rows_mut(panel, width)
+                    .subcols_mut(0, lanes)
+                    .copy_from(sketches.transpose());
             }
-            let leads: Vec<Lead> = sketches.chunks_exact(length).map(|s| sketcher.lead(s)).collect();
+            let leads: Vec<Lead> =
+                sketches.chunks_exact(length).map(|s| sketcher.lead(s)).collect();
             let largest_norm = sketches.iter().step_by(length).copied().fold(0.0, f32::max);
             Block { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
         };
@@ -76,17 +81,27 @@ impl Index {
         Ok(Neighbors::merged(&batches?, |_, row| row))
     }
 
-    fn search_batch(&self, search: &Search, queries: &[usize], sketches: &[f32], context: &Context) -> Result<Neighbors> {
+    fn search_batch(
+        &self,
+        search: &Search,
+        queries: &[usize],
+        sketches: &[f32],
+        context: &Context,
+    ) -> Result<Neighbors> {
         let sketcher = &self.sketcher;
         let each = || sketches.chunks_exact(sketcher.length());
         let leads: Vec<Lead> = each().map(|sketch| sketcher.lead(sketch)).collect();
-        let lead_axes: [Vec<f32>; LEAD] = std::array::from_fn(|axis| leads.iter().map(|l| l[axis]).collect());
-        let mut settler = Settler::new(search, queries, each().map(|s| s[0]).collect(), sketcher.scale);
+        let lead_axes: [Vec<f32>; LEAD] =
+            std::array::from_fn(|axis| leads.iter().map(|l| l[axis]).collect());
+        let mut settler = Settler::new(search, queries, each().map(|s| s[0]).collect(), sketcher);
 
         // The nearest blocks come first, so that thresholds tighten early.
         let bounds = Bounds::of(leads.iter());
-        let mut visits: Vec<(u32, &Block)> =
-            self.blocks.iter().map(|block| (bounds.separation(&block.bounds).to_bits(), block)).collect();
+        let mut visits: Vec<(u32, &Block)> = self
+            .blocks
+            .iter()
+            .map(|block| (bounds.separation(&block.bounds).to_bits(), block))
+            .collect();
         visits.sort_unstable_by_key(|(separation, _)| *separation);
 
         let (mut gaps, mut active) = (vec![0.0; queries.len()], Vec::new());
@@ -94,14 +109,11 @@ impl Index {
             if visit % 256 == 255 {
                 context.check()?;
             }
+            settler.enter(&block.rows, block.largest_norm);
             vectorized!(block.bounds.squared_distances(&lead_axes, &mut gaps));
-            let reachable = |&query: &usize| {
-                let error = 4.0 * sketcher.slack * (settler.norms[query].abs() + block.largest_norm);
-                gaps[query] <= settler.thresholds[query] + error
-            };
+            let reachable = |&query: &usize| settler.may_reach(query, gaps[query]);
             active.clear();
             active.extend((0..queries.len()).filter(reachable));
-            settler.rows = &block.rows;
             self.arch.dispatch(Screen {
                 panels: &block.panels,
                 queries: sketches,
@@ -110,9 +122,7 @@ impl Index {
                 sink: &mut settler,
             });
         }
-        let mut found = Neighbors::new();
-        settler.collectors.into_iter().for_each(|collector| found.push(collector.finish()));
-        Ok(found)
+        Ok(settler.finish())
     }
 }
 
@@ -136,7 +146,8 @@ impl<'a> Arranged<'a> {
             let first = block * BLOCK_ROWS;
             sketcher.sketch(samples, first..first + into.len() / length, into);
         });
-        let leads: Vec<Lead> = all.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
+        let leads: Vec<Lead> =
+            all.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
         Self { sketcher, samples, order: order::by_locality(&leads, leaf), kept: Some(all) }
     }
 
@@ -152,52 +163,5 @@ impl<'a> Arranged<'a> {
             }
         }
         sketches
-    }
-}
-
-/// Measures exactly what the screen lets through, for one batch of queries.
-struct Settler<'a> {
-    search: &'a Search<'a>,
-    queries: &'a [usize],
-    points: Vec<Vec<f64>>,
-    collectors: Vec<Collector>,
-    /// Half squared norms and squared thresholds, in the sketches' units.
-    norms: Vec<f32>,
-    thresholds: Vec<f32>,
-    scale: f64,
-    /// The gallery rows of the block being screened.
-    rows: &'a [usize],
-}
-
-impl<'a> Settler<'a> {
-    fn new(search: &'a Search<'a>, queries: &'a [usize], norms: Vec<f32>, scale: f64) -> Self {
-        let points = queries.iter().map(|&query| search.queries.row(query)).collect();
-        let collectors = queries.iter().map(|&query| Collector::new((search.want)(query))).collect();
-        let thresholds = vec![0.0; queries.len()];
-        let mut settler = Self { search, queries, points, collectors, norms, thresholds, scale, rows: &[] };
-        (0..queries.len()).for_each(|query| settler.update(query));
-        settler
-    }
-
-    fn update(&mut self, query: usize) {
-        let scaled = (self.collectors[query].threshold * self.scale * self.scale) as f32;
-        self.thresholds[query] = (scaled * (1.0 + 4.0 * f32::EPSILON)).min(1e25) + 1e-30;
-    }
-}
-
-impl Sink for Settler<'_> {
-    #[inline(always)]
-    fn limit(&self, query: usize) -> f32 {
-        self.norms[query] - 0.5 * self.thresholds[query]
-    }
-
-    #[inline(never)]
-    fn offer(&mut self, query: usize, position: usize) {
-        let Some(&row) = self.rows.get(position) else { return };
-        if self.search.allows(self.queries[query], row) {
-            let squared_distance = self.search.gallery.squared_distance(row, &self.points[query]);
-            self.collectors[query].offer(row, squared_distance);
-            self.update(query);
-        }
     }
 }

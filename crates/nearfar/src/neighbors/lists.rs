@@ -35,7 +35,10 @@ impl Neighbors {
         self.starts.push(self.rows.len());
     }
 
-    pub(crate) fn list(&self, query: usize) -> impl ExactSizeIterator<Item = (usize, f64)> + Clone + '_ {
+    pub(crate) fn list(
+        &self,
+        query: usize,
+    ) -> impl ExactSizeIterator<Item = (usize, f64)> + Clone + '_ {
         let rows = self.rows(query).iter().map(|&row| row as usize);
         rows.zip(self.squared_distances(query).iter().copied())
     }
@@ -45,7 +48,10 @@ impl Neighbors {
         self.squared_distances(query).last().copied().unwrap_or(0.0)
     }
 
-    pub(crate) fn from_fn<L: IntoIterator<Item = (usize, f64)>>(queries: usize, mut list: impl FnMut(usize) -> L) -> Self {
+    pub(crate) fn from_fn<L: IntoIterator<Item = (usize, f64)>>(
+        queries: usize,
+        mut list: impl FnMut(usize) -> L,
+    ) -> Self {
         let mut lists = Self::new();
         (0..queries).for_each(|query| lists.push(list(query)));
         lists
@@ -53,7 +59,10 @@ impl Neighbors {
 
     /// Joins the results for groups of queries, which together hold each query once.
     /// `renumber(group, row)` gives the gallery row that a group's result stands for.
-    pub(crate) fn merged(groups: &[(&[usize], Self)], renumber: impl Fn(usize, usize) -> usize) -> Self {
+    pub(crate) fn merged(
+        groups: &[(&[usize], Self)],
+        renumber: impl Fn(usize, usize) -> usize,
+    ) -> Self {
         let mut places = vec![(0, 0); groups.iter().map(|(queries, _)| queries.len()).sum()];
         for (group, (queries, _)) in groups.iter().enumerate() {
             queries.iter().enumerate().for_each(|(place, &query)| places[query] = (group, place));

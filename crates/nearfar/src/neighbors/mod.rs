@@ -10,6 +10,7 @@ mod lists;
 mod order;
 mod prefix;
 mod search;
+mod settler;
 mod sketch;
 
 pub(crate) use collector::Want;
@@ -22,7 +23,12 @@ use crate::error::{Result, ensure};
 use crate::{Context, Samples};
 
 /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
-pub fn neighbors(gallery: &Samples, queries: &Samples, k: usize, context: &Context) -> Result<Neighbors> {
+pub fn neighbors(
+    gallery: &Samples,
+    queries: &Samples,
+    k: usize,
+    context: &Context,
+) -> Result<Neighbors> {
     NeighborIndex::for_queries(gallery.view(), queries.rows())?.search(queries, k, context)
 }
 
@@ -47,9 +53,18 @@ impl<'a> NeighborIndex<'a> {
     /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
     pub fn search(&self, queries: &Samples, k: usize, context: &Context) -> Result<Neighbors> {
         let (rows, ours, theirs) = (self.gallery.rows(), self.gallery.columns(), queries.columns());
-        ensure!(ours == theirs, Data, "the gallery has {ours} features, but the queries have {theirs}");
-        ensure!((1..=rows).contains(&k), Usage, "k is {k}, but must be from 1 to the gallery's {rows} rows");
+        ensure!(
+            ours == theirs,
+            Data,
+            "the gallery has {ours} features, but the queries have {theirs}"
+        );
+        ensure!(
+            (1..=rows).contains(&k),
+            Usage,
+            "k is {k}, but must be from 1 to the gallery's {rows} rows"
+        );
         queries.check_values().map_err(|error| error.within("queries"))?;
-        Search::new(&self.gallery, queries, &|_| Want::nearest(k)).run_with(self.index.as_ref(), context)
+        Search::new(&self.gallery, queries, &|_| Want::nearest(k))
+            .run_with(self.index.as_ref(), context)
     }
 }

@@ -50,7 +50,8 @@ impl Bounds {
 
     /// The squared distance between the two boxes' centres, times four.
     pub fn separation(&self, other: &Self) -> f32 {
-        let gap = |axis: usize| self.low[axis] + self.high[axis] - other.low[axis] - other.high[axis];
+        let gap =
+            |axis: usize| self.low[axis] + self.high[axis] - other.low[axis] - other.high[axis];
         (0..LEAD).map(|axis| gap(axis) * gap(axis)).sum()
     }
 

@@ -42,13 +42,17 @@ pub(crate) fn votes_by_dimension(
         context.check()?;
         let (mut correct, mut vote) = (vec![0.0; width], Vote::default());
         for first in groups.map(|group| group * PREFIX_LANES) {
-            let rows: [usize; PREFIX_LANES] = std::array::from_fn(|lane| (first + lane).min(probes.rows() - 1));
-            let lanes: Vec<_> = (0..width).map(|j| rows.map(|row| values[row * width + j])).collect();
+            let rows: [usize; PREFIX_LANES] =
+                std::array::from_fn(|lane| (first + lane).min(probes.rows() - 1));
+            let lanes: Vec<_> =
+                (0..width).map(|j| rows.map(|row| values[row * width + j])).collect();
             let tags = tags.map(|(gallery, probes)| (gallery, rows.map(|row| probes[row])));
-            let found = kernels::arch().dispatch(PrefixScan { gallery: &gallery, probes: &lanes, tags, k });
+            let found =
+                kernels::arch().dispatch(PrefixScan { gallery: &gallery, probes: &lanes, tags, k });
             for (correct, nearest) in correct.iter_mut().zip(found.chunks_exact(k)) {
                 for (lane, &truth) in truth[first..].iter().take(PREFIX_LANES).enumerate() {
-                    let mut voters = nearest.iter().filter_map(|rows| classes.get(rows[lane] as usize).copied());
+                    let mut voters =
+                        nearest.iter().filter_map(|rows| classes.get(rows[lane] as usize).copied());
                     let winner = if k == 1 { voters.next() } else { vote.winner(voters) };
                     *correct += f64::from(winner == Some(truth));
                 }

@@ -65,7 +65,8 @@ impl<'a> Search<'a> {
             collector
         };
         let grain = (1 << 18) / (self.gallery.rows() * (self.gallery.columns() + 30) + 1) + 1;
-        let collectors: Vec<_> = (0..self.queries.rows()).into_par_iter().with_min_len(grain).map(list).collect();
+        let collectors: Vec<_> =
+            (0..self.queries.rows()).into_par_iter().with_min_len(grain).map(list).collect();
         let mut found = Neighbors::new();
         collectors.into_iter().for_each(|collector| found.push(collector.finish()));
         found
@@ -91,10 +92,16 @@ pub(crate) fn among(
     }
 }
 
-fn among_kin(samples: &Samples, labels: &Labels, want: Wants, context: &Context) -> Result<Neighbors> {
+fn among_kin(
+    samples: &Samples,
+    labels: &Labels,
+    want: Wants,
+    context: &Context,
+) -> Result<Neighbors> {
     let (task, quiet) = (context.task("finding kin", samples.rows()), context.quiet());
     let classes = labels.members().par_iter().map(|members| {
-        let found = among(&samples.select(members), None, Among::All, &|row| want(members[row]), &quiet)?;
+        let found =
+            among(&samples.select(members), None, Among::All, &|row| want(members[row]), &quiet)?;
         task.advance(members.len()).map(|()| (&members[..], found))
     });
     let classes: Result<Vec<_>> = classes.collect();
@@ -109,7 +116,14 @@ mod tests {
     use crate::kernels;
 
     /// Rows whose columns fade by `decay`, on a grid of `step` so that distances tie.
-    fn cloud(rows: usize, columns: usize, decay: f64, step: f64, shift: f64, scale: f64) -> Samples<'static> {
+    fn cloud(
+        rows: usize,
+        columns: usize,
+        decay: f64,
+        step: f64,
+        shift: f64,
+        scale: f64,
+    ) -> Samples<'static> {
         let mut random = Context::new(rows as u64).random(columns as u64);
         let value = |i: usize| {
             let plain = random.random::<f64>() * decay.powi((i % columns) as i32);
@@ -120,23 +134,45 @@ mod tests {
 
     #[test]
     fn the_screen_loses_no_neighbour_on_any_instruction_set() {
-        let shapes = [(50, 1, 1.0), (300, 7, 1.0), (1500, 3, 1.0), (1100, 40, 0.8), (900, 200, 0.9), (800, 150, 1.0)];
-        let units = [(1e-9, 0.0, 1.0), (0.25, 0.0, 1.0), (1e-4, 1e8, 1.0), (1e-9, 0.0, 1e-40), (1e-9, 0.0, 1e40)];
+        let shapes = [
+            (50, 1, 1.0),
+            (300, 7, 1.0),
+            (1500, 3, 1.0),
+            (1100, 40, 0.8),
+            (900, 200, 0.9),
+            (800, 150, 1.0),
+        ];
+        let units = [
+            (1e-9, 0.0, 1.0),
+            (0.25, 0.0, 1.0),
+            (1e-4, 1e8, 1.0),
+            (1e-9, 0.0, 1e-40),
+            (1e-9, 0.0, 1e40),
+        ];
         let wants: [fn(usize) -> Want; 2] = [
             |query| Want::nearest(query % 7),
-            |query| Want { least: query % 3, most: 30, squared_radius: 0.0625 * (query % 5) as f64 },
+            |query| Want {
+                least: query % 3,
+                most: 30,
+                squared_radius: 0.0625 * (query % 5) as f64,
+            },
         ];
         for (rows, columns, decay) in shapes {
             for (step, shift, scale) in units {
                 let gallery = cloud(rows, columns, decay, step, shift, scale);
                 let strays = cloud(3, columns, 1.0, step, shift, scale * 1e15);
-                let queries = cloud(100, columns, decay, step, shift, scale).stacked(&gallery.slice(0..9)).stacked(&strays);
+                let queries = cloud(100, columns, decay, step, shift, scale)
+                    .stacked(&gallery.slice(0..9))
+                    .stacked(&strays);
                 for arch in kernels::supported() {
                     let index = Index::new(&gallery, 1 << 20, arch);
                     for want in &wants {
                         let search = Search::new(&gallery, &queries, want);
                         let screened = index.search(&search, &Context::default()).unwrap();
-                        assert!(screened == search.measure_every_pair(), "{rows}x{columns}, {step} {shift} {scale}");
+                        assert!(
+                            screened == search.measure_every_pair(),
+                            "{rows}x{columns}, {step} {shift} {scale}"
+                        );
                     }
                 }
             }
@@ -148,12 +184,18 @@ mod tests {
         let samples = cloud(400, 5, 1.0, 0.25, 0.0, 1.0);
         let labels = Labels::new((0..400).map(|row| if row == 9 { 7 } else { row % 3 }));
         for place in [Among::All, Among::Kin, Among::Rivals] {
-            let found = among(&samples, Some(&labels), place, &|_| Want::nearest(4), &Context::default()).unwrap();
+            let found =
+                among(&samples, Some(&labels), place, &|_| Want::nearest(4), &Context::default())
+                    .unwrap();
             for row in 0..400 {
                 let same = |other| labels.class(other) == labels.class(row);
-                let allowed = |&other: &usize| other != row && (place == Among::All || same(other) == (place == Among::Kin));
+                let allowed = |&other: &usize| {
+                    other != row && (place == Among::All || same(other) == (place == Among::Kin))
+                };
                 let mut sorted: Vec<usize> = (0..400).filter(allowed).collect();
-                sorted.sort_by_key(|&other| samples.squared_distance(other, &samples.row(row)).to_bits());
+                sorted.sort_by_key(|&other| {
+                    samples.squared_distance(other, &samples.row(row)).to_bits()
+                });
                 sorted.truncate(4);
                 assert_eq!(found.list(row).map(|(other, _)| other).collect::<Vec<_>>(), sorted);
             }

@@ -47,7 +47,11 @@ impl Sketcher {
             scale: 1.0 / statistics.radius(),
             statistics,
             axes: axes.map(narrowed),
-            checkpoints: stages.iter().enumerate().map(|(earlier, stage)| 1 + stage + earlier).collect(),
+            checkpoints: stages
+                .iter()
+                .enumerate()
+                .map(|(earlier, stage)| 1 + stage + earlier)
+                .collect(),
             slack: (columns as f32 + 16.0) * f32::EPSILON * (2.0 + 3.0 * rotation),
         }
     }
@@ -57,53 +61,81 @@ impl Sketcher {
         self.checkpoints[self.checkpoints.len() - 1] + 1
     }
 
+    /// Whether a sketch holds all of a sample, so that it bounds distances from above as well.
+    pub fn is_complete(&self) -> bool {
+        self.axes.as_ref().is_none_or(|axes| axes.ncols() == axes.nrows())
+    }
+
     /// Whether a sketch's first coordinates say much about where the sample is.
     pub fn leads_matter(&self) -> bool {
         self.axes.is_some()
     }
 
     pub fn lead(&self, sketch: &[f32]) -> Lead {
-        std::array::from_fn(|axis| if axis + 1 < self.checkpoints[0] { sketch[axis + 1] } else { 0.0 })
+        std::array::from_fn(
+            |axis| if axis + 1 < self.checkpoints[0] { sketch[axis + 1] } else { 0.0 },
+        )
     }
 
-    /// The sketches of the given rows, one after another.
-    pub fn sketch(&self, samples: &Samples, rows: impl ExactSizeIterator<Item = usize>, into: &mut [f32]) {
+    /// The sketches of the given rows, one after another, into zeros.
+    pub fn sketch(
+        &self,
+        samples: &Samples,
+        rows: impl ExactSizeIterator<Item = usize>,
+        into: &mut [f32],
+    ) {
         const { assert!(LEAD <= 8, "a lead must fit in the first stage") };
         let (columns, count, scale) = (samples.columns(), rows.len(), self.scale);
         let centred = Centred::new(samples, &self.statistics);
-        let mut block = vec![0.0; count * columns];
-        for (row, into) in rows.zip(block.chunks_exact_mut(columns)) {
-            centred.combine(row, &self.statistics.mean, into, |_, offset| (offset * scale) as f32);
-        }
-        let rotated = self.axes.as_ref().map(|axes| {
-            let mut rotated = vec![0.0; count * axes.ncols()];
-            let result = linalg::as_rows_mut(&mut rotated, axes.ncols());
-            linalg::multiply_into(result, linalg::as_rows(&block, columns), axes.as_ref());
-            rotated
-        });
-        let coordinates = rotated.as_ref().unwrap_or(&block);
-        let points = block.chunks_exact(columns).zip(coordinates.chunks_exact(coordinates.len() / count));
-        vectorized!(for ((point, coordinates), sketch) in points.zip(into.chunks_exact_mut(self.length())) {
-            self.lay_out(squared_norm(point), coordinates, coordinates.len() == columns, sketch);
+        let narrow = |row, into: &mut [f32]| {
+            centred.combine(row, &self.statistics.mean, into, |_, offset| (offset * scale) as f32)
+        };
+        let sketches = into.chunks_exact_mut(self.length());
+        let Some(axes) = &self.axes else {
+            for (row, sketch) in rows.zip(sketches) {
+                narrow(row, &mut sketch[1..=columns]);
+                self.set_norm(vectorized!(squared_norm(&sketch[1..=columns])), sketch);
+            }
+            return;
+        };
+        let (mut block, mut rotated) =
+            (vec![0.0; count * columns], vec![0.0; count * axes.ncols()]);
+        rows.zip(block.chunks_exact_mut(columns)).for_each(|(row, into)| narrow(row, into));
+        linalg::multiply_into(
+            linalg::as_rows_mut(&mut rotated, axes.ncols()),
+            linalg::as_rows(&block, columns),
+            axes.as_ref(),
+        );
+        let points = block.chunks_exact(columns).zip(rotated.chunks_exact(axes.ncols()));
+        vectorized!(for ((point, coordinates), sketch) in points.zip(sketches) {
+            self.lay_out(squared_norm(point), coordinates, sketch);
         });
     }
 
     #[inline(always)]
-    fn lay_out(&self, norm: f32, mut coordinates: &[f32], complete: bool, sketch: &mut [f32]) {
-        if norm > LARGEST_NORM {
-            sketch.fill(0.0);
-            sketch[0] = PASS_ALL;
-            return;
-        }
-        sketch[0] = 0.5 * norm * (1.0 - self.slack) - UNDERFLOW;
+    fn lay_out(&self, norm: f32, mut coordinates: &[f32], sketch: &mut [f32]) {
         let (mut start, mut rest) = (1, norm * (1.0 + self.slack));
         for &end in &self.checkpoints {
             let stage;
             (stage, coordinates) = coordinates.split_at(end - start);
             sketch[start..end].copy_from_slice(stage);
             rest -= squared_norm(stage);
-            sketch[end] = if complete && coordinates.is_empty() { 0.0 } else { rest.max(0.0).sqrt() };
+            sketch[end] = if self.is_complete() && coordinates.is_empty() {
+                0.0
+            } else {
+                rest.max(0.0).sqrt()
+            };
             start = end + 1;
+        }
+        self.set_norm(norm, sketch);
+    }
+
+    #[inline(always)]
+    fn set_norm(&self, norm: f32, sketch: &mut [f32]) {
+        sketch[0] = 0.5 * norm * (1.0 - self.slack) - UNDERFLOW;
+        if norm > LARGEST_NORM {
+            sketch.fill(0.0);
+            sketch[0] = PASS_ALL;
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Chain, Recipe, fit_each};
 use crate::error::{Error, Result};
-use crate::solve::knob;
 use crate::stages::{Fitted, Method, Split, Supervised, Training, clearly_better, parameters};
 use crate::{Context, ImageShape, parallel};
 
@@ -31,41 +30,75 @@ parameters! {
 
 /// The recipes to try, safest first.
 fn candidates(data: &Training) -> Vec<String> {
-    if let Ok(list) = std::env::var("CANDIDATES") { return list.split(' ').map(String::from).collect(); }
     let (before, recipes): (String, &[&str]) = match data.image {
         Some(shape) if shape.width.min(shape.height) >= 16 => (
             shrink(shape),
-            &["flip+hog+lda+normalize", "hog+lda+normalize", "illumination+lda+normalize", "hog", "lda+normalize"],
+            &[
+                "flip+hog+lda+normalize",
+                "hog+lda+normalize",
+                "illumination+lda+normalize",
+                "hog",
+                "lda+normalize",
+            ],
         ),
-        _ if data.samples.columns() > WIDE => (String::new(), &["lda", "lda+normalize", "normalize", "lsda", "lge_mmc", "rbf+lda"]),
-        _ => (String::new(), &["standardize", "lda", "rca", "lfda", "lmnn", "standardize+rbf+lda", "rbf+lda"]),
+        _ if data.samples.columns() > WIDE => {
+            (String::new(), &["lda", "lda+normalize", "normalize", "lsda", "lge_mmc", "rbf+lda"])
+        }
+        _ => (
+            String::new(),
+            &["lda", "rca", "standardize", "lfda", "lmnn", "standardize+rbf+lda", "rbf+lda"],
+        ),
     };
-    ["raw".into()].into_iter().chain(recipes.iter().map(|recipe| format!("{before}{recipe}"))).collect()
+    ["raw".into()]
+        .into_iter()
+        .chain(recipes.iter().map(|recipe| format!("{before}{recipe}")))
+        .collect()
 }
 
 fn shrink(ImageShape { width, height, .. }: ImageShape) -> String {
     let side = if width > height { "width" } else { "height" };
-    if width.max(height) > LONGEST_SIDE * 5 / 4 { format!("resize({side}={LONGEST_SIDE})+") } else { String::new() }
+    if width.max(height) > LONGEST_SIDE * 5 / 4 {
+        format!("resize({side}={LONGEST_SIDE})+")
+    } else {
+        String::new()
+    }
 }
 
 /// For each recipe, whether it names each test row rightly; nothing if it cannot be fitted.
-fn hits(recipes: &[&Recipe], data: &Training, split: &Split, context: &Context) -> Result<Vec<Option<Vec<bool>>>> {
+fn hits(
+    recipes: &[&Recipe],
+    data: &Training,
+    split: &Split,
+    context: &Context,
+) -> Result<Vec<Option<Vec<bool>>>> {
     let (labels, mut hits) = (data.labels()?, vec![None; recipes.len()]);
-    fit_each(recipes, &data.select(&split.train), &data.samples.select(&split.test), context, &mut |number, leaf| {
-        let named = leaf.and_then(|leaf| {
-            let (gallery, known) = leaf.training.gallery()?;
-            let found = crate::neighbors(&gallery, leaf.probes, 1, context)?;
-            let hit = |(probe, &row): (usize, &usize)| known.name(found.rows(probe)[0] as usize) == labels.name(row);
-            Ok(split.test.iter().enumerate().map(hit).collect())
-        });
-        hits[number] = named.ok();
-        context.check()
-    })?;
+    fit_each(
+        recipes,
+        &data.select(&split.train),
+        &data.samples.select(&split.test),
+        context,
+        &mut |number, leaf| {
+            let named = leaf.and_then(|leaf| {
+                let (gallery, known) = leaf.training.gallery()?;
+                let found = crate::neighbors(&gallery, leaf.probes, 1, context)?;
+                let hit = |(probe, &row): (usize, &usize)| {
+                    known.name(found.rows(probe)[0] as usize) == labels.name(row)
+                };
+                Ok(split.test.iter().enumerate().map(hit).collect())
+            });
+            hits[number] = named.ok();
+            context.check()
+        },
+    )?;
     Ok(hits)
 }
 
 impl Auto {
-    fn choose<'a>(recipes: &[&'a Recipe], data: &Training, context: &Context) -> Result<&'a Recipe> {
+    fn choose<'a>(
+        recipes: &[&'a Recipe],
+        data: &Training,
+        context: &Context,
+    ) -> Result<&'a Recipe> {
         if data.originals > MOST_ROWS {
             return Self::choose(recipes, &data.select(&data.sample(MOST_ROWS, context)), context);
         }
@@ -78,13 +111,27 @@ impl Auto {
             task.advance(1).map(|()| hits)
         })?;
 
-        let joined = |number: usize| Some(results.iter().map(|fold| fold[number].clone()).collect::<Option<Vec<_>>>()?.concat());
-        let scored: Vec<(&Recipe, Vec<bool>)> = recipes.iter().enumerate().filter_map(|(n, &recipe)| Some((recipe, joined(n)?))).collect();
-        if knob("DEBUG2", 0.0) > 0.0 { eprintln!("{:?}", scored.iter().map(|(r, h)| format!("{r} {:.1}", 100.0 * h.iter().filter(|h| **h).count() as f64 / h.len() as f64)).collect::<Vec<_>>()); }
-        let best = scored.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
+        let joined = |number: usize| {
+            Some(
+                results
+                    .iter()
+                    .map(|fold| fold[number].clone())
+                    .collect::<Option<Vec<_>>>()?
+                    .concat(),
+            )
+        };
+        let scored: Vec<(&Recipe, Vec<bool>)> = recipes
+            .iter()
+            .enumerate()
+            .filter_map(|(n, &recipe)| Some((recipe, joined(n)?)))
+            .collect();
+        let best =
+            scored.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
         // Repeats test the same rows again, so they count for less than new ones would.
-        let doubt = knob("DOUBT", 1.0) * (repeats as f64).sqrt();
-        let safest = scored.iter().find(|(_, hits)| best.is_none_or(|(_, best)| !clearly_better(best, hits, doubt)));
+        let doubt = (repeats as f64).sqrt();
+        let safest = scored
+            .iter()
+            .find(|(_, hits)| best.is_none_or(|(_, best)| !clearly_better(best, hits, doubt)));
         Ok(safest.map_or(recipes[0], |(recipe, _)| recipe))
     }
 }
@@ -92,7 +139,10 @@ impl Auto {
 impl Method for Auto {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         Supervised::check_classes(data.labels()?.names())?;
-        let recipes = candidates(data).iter().map(|text| text.parse()).collect::<Result<Vec<Recipe>, Error>>()?;
+        let recipes = candidates(data)
+            .iter()
+            .map(|text| text.parse())
+            .collect::<Result<Vec<Recipe>, Error>>()?;
         let chosen = Self::choose(&recipes.iter().collect::<Vec<_>>(), data, context)?;
         Ok(Chain::fit(chosen, data, context)?.into_choice())
     }

@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use super::auto::Auto;
 use super::tune::Tune;
 use super::{Recipe, Stage};
+use crate::Parameter;
 use crate::error::{Error, Result};
 use crate::stages::metric::*;
 use crate::stages::prepare::*;
 use crate::stages::spectral::*;
 use crate::stages::{Balance, Declared, Method, Settings, Supervised};
-use crate::Parameter;
 
 static STAGES: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
     vec![
@@ -62,7 +62,8 @@ pub fn stages() -> &'static [Declaration] {
 pub fn stage(name: &str) -> Result<&'static Declaration> {
     let found = stages().iter().find(|stage| stage.name.eq_ignore_ascii_case(name));
     found.ok_or_else(|| {
-        let advice = super::parse::advice(name, stages().iter().map(|stage| stage.name), "The stages are");
+        let advice =
+            super::parse::advice(name, stages().iter().map(|stage| stage.name), "The stages are");
         Error::Usage(format!("there is no stage {name:?}. {advice}"))
     })
 }
@@ -93,7 +94,8 @@ pub(super) enum Build {
 
 impl Declaration {
     fn new<D: Declared>(name: &'static str, supervised: bool, build: Build) -> Self {
-        let unwrapped = |paragraph: &str| paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+        let unwrapped =
+            |paragraph: &str| paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
         let help = D::HELP.split("\n\n").map(unwrapped).collect();
         Self { name, inner: &[], parameters: D::parameters(), supervised, help, build }
     }
@@ -120,14 +122,22 @@ impl Declaration {
             Build::Composite(build) => build(settings, inner)?,
         };
         if self.parameters.iter().any(|parameter| parameter.name == "balance") {
-            return Ok(Box::new(Supervised { method, balance: Balance::from_settings(settings), needs_labels: self.supervised }));
+            return Ok(Box::new(Supervised {
+                method,
+                balance: Balance::from_settings(settings),
+                needs_labels: self.supervised,
+            }));
         }
         Ok(method)
     }
 }
 
 fn plain<M: Declared + Method + 'static>(name: &'static str) -> Declaration {
-    Declaration::new::<M>(name, false, Build::Plain(|settings| Box::new(M::from_settings(settings))))
+    Declaration::new::<M>(
+        name,
+        false,
+        Build::Plain(|settings| Box::new(M::from_settings(settings))),
+    )
 }
 
 fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration {
@@ -140,7 +150,10 @@ fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration
     let traits = M::from_settings(&[]).traits();
     let mut declaration = Declaration::new::<M>(name, traits.supervised, Build::Spectral(build));
     declaration.parameters.push(traits.keep.parameter());
-    declaration.with_if::<Shrinkage>(traits.shrinks).with_if::<Balance>(traits.supervised).with_if::<Unlabelled>(traits.uses_unlabelled())
+    declaration
+        .with_if::<Shrinkage>(traits.shrinks)
+        .with_if::<Balance>(traits.supervised)
+        .with_if::<Unlabelled>(traits.uses_unlabelled())
 }
 
 fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
@@ -148,7 +161,9 @@ fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
         method: Box::new(M::from_settings(settings)),
         optimiser: Optimiser::from_settings(settings),
     };
-    Declaration::new::<M>(name, M::from_settings(&[]).needs_labels(), Build::Metric(build)).with::<Optimiser>().with::<Balance>()
+    Declaration::new::<M>(name, M::from_settings(&[]).needs_labels(), Build::Metric(build))
+        .with::<Optimiser>()
+        .with::<Balance>()
 }
 
 fn composite<D: Declared>(
@@ -165,7 +180,10 @@ fn alternate(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
 }
 
 fn two_sided(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
-    Ok(Box::new(TwoSided { embedding: only_spectral(&inner[0])?, sides: Sides::from_settings(settings) }))
+    Ok(Box::new(TwoSided {
+        embedding: only_spectral(&inner[0])?,
+        sides: Sides::from_settings(settings),
+    }))
 }
 
 fn tune(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
@@ -174,14 +192,18 @@ fn tune(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
 
 fn only_spectral(recipe: &Recipe) -> Result<SpectralStage> {
     match &recipe.stages[..] {
-        [stage @ Stage { declaration: Declaration { build: Build::Spectral(build), .. }, .. }] => Ok(build(&stage.settings())),
+        [stage @ Stage { declaration: Declaration { build: Build::Spectral(build), .. }, .. }] => {
+            Ok(build(&stage.settings()))
+        }
         _ => Err(Error::Usage(format!("{recipe} is not one graph embedding, such as lda or lsda"))),
     }
 }
 
 fn only_metric(recipe: &Recipe) -> Result<MetricStage> {
     match &recipe.stages[..] {
-        [stage @ Stage { declaration: Declaration { build: Build::Metric(build), .. }, .. }] => Ok(build(&stage.settings())),
+        [stage @ Stage { declaration: Declaration { build: Build::Metric(build), .. }, .. }] => {
+            Ok(build(&stage.settings()))
+        }
         _ => Err(Error::Usage(format!("{recipe} is not one metric learner, such as lmnn or nca"))),
     }
 }

@@ -24,7 +24,10 @@ impl Chain {
     pub fn fit(recipe: &Recipe, data: &Training, context: &Context) -> Result<Self> {
         let mut chain = Self::default();
         if recipe.is_sweep() {
-            chain.push(&recipe.stages[0], Tune::from_settings(&[]).over(recipe)?.fit(data, context)?);
+            chain.push(
+                &recipe.stages[0],
+                Tune::from_settings(&[]).over(recipe)?.fit(data, context)?,
+            );
             return Ok(chain);
         }
         let mut current = None;
@@ -53,7 +56,8 @@ impl Chain {
     }
 
     fn push(&mut self, stage: &Stage, next: Fitted) {
-        let (selected, resolved) = next.choice.clone().unwrap_or_else(|| (stage.to_string(), stage.resolved(&next)));
+        let (selected, resolved) =
+            next.choice.clone().unwrap_or_else(|| (stage.to_string(), stage.resolved(&next)));
         self.selected.push(selected);
         self.resolved.push(resolved);
         let whole = &mut self.fitted;
@@ -62,7 +66,8 @@ impl Chain {
         whole.left_out.extend(next.left_out);
         whole.left_out.sort_unstable();
         if !(next.eigenvalues.is_empty() && next.losses.is_empty()) {
-            (whole.eigenvalues, whole.losses, whole.iterations) = (next.eigenvalues, next.losses, next.iterations);
+            (whole.eigenvalues, whole.losses, whole.iterations) =
+                (next.eigenvalues, next.losses, next.iterations);
         }
     }
 }
@@ -104,7 +109,12 @@ pub(crate) fn fit_each(
     descend(remaining, &Leaf { training, probes, seconds: 0.0, steps: Vec::new() }, context, visit)
 }
 
-fn descend(recipes: Vec<(usize, &[Stage])>, node: &Leaf, context: &Context, visit: &mut Visit) -> Result<()> {
+fn descend(
+    recipes: Vec<(usize, &[Stage])>,
+    node: &Leaf,
+    context: &Context,
+    visit: &mut Visit,
+) -> Result<()> {
     let mut branches: Vec<(String, &Stage, Vec<_>)> = Vec::new();
     for (number, stages) in recipes {
         let Some((stage, rest)) = stages.split_first() else {
@@ -122,14 +132,20 @@ fn descend(recipes: Vec<(usize, &[Stage])>, node: &Leaf, context: &Context, visi
         let step = stage.fit(node.training, context).and_then(|fitted| {
             let training = node.training.after(&fitted, context)?;
             let seconds = node.seconds + start.elapsed().as_secs_f64();
-            let probes = (!fitted.maps.is_empty()).then(|| maps::apply(&fitted.maps, node.probes, context));
+            let probes =
+                (!fitted.maps.is_empty()).then(|| maps::apply(&fitted.maps, node.probes, context));
             Ok((fitted, training, probes.transpose()?, seconds))
         });
         match step {
             Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => recipes.iter().try_for_each(|(number, _)| visit(*number, Err(error.clone())))?,
+            Err(error) => {
+                recipes.iter().try_for_each(|(number, _)| visit(*number, Err(error.clone())))?
+            }
             Ok((fitted, training, probes, seconds)) => {
-                let (training, probes) = (training.as_ref().unwrap_or(node.training), probes.as_ref().unwrap_or(node.probes));
+                let (training, probes) = (
+                    training.as_ref().unwrap_or(node.training),
+                    probes.as_ref().unwrap_or(node.probes),
+                );
                 let steps = node.steps.iter().copied().chain([(stage, &fitted)]).collect();
                 descend(recipes, &Leaf { training, probes, seconds, steps }, context, visit)?;
             }

@@ -44,6 +44,11 @@ impl Recipe {
         self.is_sweep() || self.stages.iter().any(|stage| stage.declaration.supervised)
     }
 
+    /// Whether its distances are the same for any rotation of the data.
+    pub(crate) fn starts_with_pca(&self) -> bool {
+        self.stages[0].declaration.name == "pca"
+    }
+
     pub(crate) fn is_raw(&self) -> bool {
         self.stages.iter().all(|stage| stage.declaration.name == "raw")
     }

@@ -17,7 +17,11 @@ const MOST_STAGES: usize = 64;
 const DEEPEST: usize = 8;
 
 pub(super) fn recipe(text: &str) -> Result<Recipe> {
-    ensure!(text.len() <= MOST_BYTES, Usage, "the recipe is longer than the limit of {MOST_BYTES} bytes");
+    ensure!(
+        text.len() <= MOST_BYTES,
+        Usage,
+        "the recipe is longer than the limit of {MOST_BYTES} bytes"
+    );
     let mut parser = Parser { text, rest: text, stages: 0 };
     let recipe = parser.recipe(1).and_then(|recipe| {
         if !parser.rest.trim().is_empty() {
@@ -29,11 +33,18 @@ pub(super) fn recipe(text: &str) -> Result<Recipe> {
 }
 
 /// Suggests the name that `wrong` is closest to, or else lists the names after `heading`.
-pub(super) fn advice<'a>(wrong: &str, names: impl Iterator<Item = &'a str>, heading: &str) -> String {
+pub(super) fn advice<'a>(
+    wrong: &str,
+    names: impl Iterator<Item = &'a str>,
+    heading: &str,
+) -> String {
     let (names, wrong): (Vec<&str>, _) = (names.collect(), wrong.to_lowercase());
     let edits = |name: &str| strsim::damerau_levenshtein(&wrong, name);
-    let Some(fewest) = names.iter().map(|name| edits(name)).min() else { return "It takes none".into() };
-    let close = |name: &&str| edits(name) == fewest && fewest <= (name.len() / 3).max(1) && wrong.len() > 1;
+    let Some(fewest) = names.iter().map(|name| edits(name)).min() else {
+        return "It takes none".into();
+    };
+    let close =
+        |name: &&str| edits(name) == fewest && fewest <= (name.len() / 3).max(1) && wrong.len() > 1;
     match names.iter().copied().filter(close).collect::<Vec<_>>()[..] {
         [] => format!("{heading} {}", names.join(", ")),
         ref closest => format!("Did you mean {}?", closest.join(" or ")),
@@ -58,7 +69,11 @@ impl<'a> Parser<'a> {
 
     fn stage(&mut self, depth: usize) -> Result<Stage> {
         self.stages += 1;
-        ensure!(self.stages <= MOST_STAGES, Usage, "it has more than the limit of {MOST_STAGES} stages");
+        ensure!(
+            self.stages <= MOST_STAGES,
+            Usage,
+            "it has more than the limit of {MOST_STAGES} stages"
+        );
         let declaration = catalogue::stage(self.word().ok_or_else(|| self.expected("a stage"))?)?;
         let mut stage = Stage { declaration, inner: Vec::new(), arguments: Vec::new() };
         if self.take("(") {
@@ -70,7 +85,12 @@ impl<'a> Parser<'a> {
             }
         }
         let (name, inner) = (declaration.name, declaration.inner);
-        ensure!(stage.inner.len() == inner.len(), Usage, "write {name} as {name}({})", inner.join(",").to_uppercase());
+        ensure!(
+            stage.inner.len() == inner.len(),
+            Usage,
+            "write {name} as {name}({})",
+            inner.join(",").to_uppercase()
+        );
         declaration.method(&stage.settings(), &stage.inner).map_err(|error| error.within(name))?;
         Ok(stage)
     }
@@ -85,11 +105,22 @@ impl<'a> Parser<'a> {
             stage.inner.push(self.recipe(depth + 1)?);
             return Ok(());
         };
-        let Some(parameter) = declaration.parameters.iter().find(|known| known.name.eq_ignore_ascii_case(name)) else {
-            let advice = advice(name, declaration.parameters.iter().map(|known| known.name), "It takes");
-            return Err(Error::Usage(format!("{} has no parameter {name:?}. {advice}", declaration.name)));
+        let Some(parameter) =
+            declaration.parameters.iter().find(|known| known.name.eq_ignore_ascii_case(name))
+        else {
+            let advice =
+                advice(name, declaration.parameters.iter().map(|known| known.name), "It takes");
+            return Err(Error::Usage(format!(
+                "{} has no parameter {name:?}. {advice}",
+                declaration.name
+            )));
         };
-        ensure!(stage.argument(parameter.name).is_none(), Usage, "{} is given {name} twice", declaration.name);
+        ensure!(
+            stage.argument(parameter.name).is_none(),
+            Usage,
+            "{} is given {name} twice",
+            declaration.name
+        );
         let values = self.values(parameter).map_err(|error| error.within(declaration.name))?;
         stage.set(parameter.name, values);
         Ok(())
@@ -106,13 +137,21 @@ impl<'a> Parser<'a> {
             ensure!(values.len() <= MOST_VARIANTS, Usage, "a list may hold {MOST_VARIANTS} values");
         }
         for value in &values {
-            ensure!(parameter.accepts(value), Usage, "{} is {value}, but must be {}", parameter.name, parameter.domain());
+            ensure!(
+                parameter.accepts(value),
+                Usage,
+                "{} is {value}, but must be {}",
+                parameter.name,
+                parameter.domain()
+            );
         }
         Ok(values)
     }
 
     fn value_or_range(&mut self) -> Result<Vec<Value>> {
-        let token = self.token(|c| !c.is_whitespace() && !",()[]=".contains(c)).ok_or_else(|| self.expected("a value"))?;
+        let token = self
+            .token(|c| !c.is_whitespace() && !",()[]=".contains(c))
+            .ok_or_else(|| self.expected("a value"))?;
         if let Some((first, last)) = token.split_once("..") {
             return match (first.parse::<u32>(), last.parse::<u32>()) {
                 (Ok(first), Ok(last)) if first <= last && last - first < MOST_VARIANTS as u32 => {
@@ -137,7 +176,9 @@ impl<'a> Parser<'a> {
     }
 
     fn token(&mut self, belongs: impl Fn(char) -> bool) -> Option<&'a str> {
-        let (token, rest) = self.rest.trim_start().split_at(self.rest.trim_start().find(|c| !belongs(c)).unwrap_or(self.rest.trim_start().len()));
+        let (token, rest) = self.rest.trim_start().split_at(
+            self.rest.trim_start().find(|c| !belongs(c)).unwrap_or(self.rest.trim_start().len()),
+        );
         self.rest = rest;
         Some(token).filter(|token| !token.is_empty())
     }

@@ -35,7 +35,9 @@ impl Stage {
     pub fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         let name = self.declaration.name;
         let method = self.declaration.method(&self.settings(), &self.inner);
-        let mut fitted = method.and_then(|method| method.fit(data, context)).map_err(|error| error.within(name))?;
+        let mut fitted = method
+            .and_then(|method| method.fit(data, context))
+            .map_err(|error| error.within(name))?;
         fitted.notes.iter_mut().for_each(|note| *note = format!("{name}: {note}"));
         Ok(fitted)
     }
@@ -52,7 +54,10 @@ impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let argument = |(name, values): &(&str, Vec<Value>)| match &values[..] {
             [value] => format!("{name}={value}"),
-            values => format!("{name}=[{}]", values.iter().map(Value::to_string).collect::<Vec<_>>().join(",")),
+            values => format!(
+                "{name}=[{}]",
+                values.iter().map(Value::to_string).collect::<Vec<_>>().join(",")
+            ),
         };
         let inner = self.inner.iter().map(Recipe::to_string);
         let parts: Vec<String> = inner.chain(self.arguments.iter().map(argument)).collect();

@@ -47,7 +47,11 @@ impl Recipe {
     }
 
     pub(super) fn check_size(&self) -> Result<()> {
-        ensure!(self.count() <= MOST_VARIANTS, Usage, "it stands for more than the limit of {MOST_VARIANTS} recipes");
+        ensure!(
+            self.count() <= MOST_VARIANTS,
+            Usage,
+            "it stands for more than the limit of {MOST_VARIANTS} recipes"
+        );
         Ok(())
     }
 
@@ -56,11 +60,17 @@ impl Recipe {
         let widen = |stage: &Stage| {
             let mut widened = stage.clone();
             if stage.arguments.iter().all(|(_, values)| values.len() == 1) {
-                for parameter in stage.declaration.parameters.iter().filter(|p| !p.search.is_empty()) {
+                for parameter in
+                    stage.declaration.parameters.iter().filter(|p| !p.search.is_empty())
+                {
                     // The default comes first, where it wins ties.
-                    let others = parameter.search.iter().filter(|&value| *value != parameter.default);
+                    let others =
+                        parameter.search.iter().filter(|&value| *value != parameter.default);
                     if stage.argument(parameter.name).is_none() {
-                        widened.set(parameter.name, [&parameter.default].into_iter().chain(others).cloned().collect());
+                        widened.set(
+                            parameter.name,
+                            [&parameter.default].into_iter().chain(others).cloned().collect(),
+                        );
                     }
                 }
             }
@@ -70,8 +80,12 @@ impl Recipe {
     }
 
     fn count(&self) -> usize {
-        let own = |stage: &Stage| stage.arguments.iter().map(|(_, values)| values.len()).fold(1, usize::saturating_mul);
-        let with_inner = |stage| swept_inner(stage).iter().map(Self::count).fold(own(stage), usize::saturating_mul);
+        let own = |stage: &Stage| {
+            stage.arguments.iter().map(|(_, values)| values.len()).fold(1, usize::saturating_mul)
+        };
+        let with_inner = |stage| {
+            swept_inner(stage).iter().map(Self::count).fold(own(stage), usize::saturating_mul)
+        };
         self.stages.iter().map(with_inner).fold(1, usize::saturating_mul)
     }
 
@@ -79,7 +93,9 @@ impl Recipe {
     fn pick(&self, number: &mut usize, varied: &mut Vec<Varied>) -> Self {
         let mut stages = self.stages.clone();
         for stage in stages.iter_mut().rev() {
-            for (parameter, values) in stage.arguments.iter_mut().rev().filter(|(_, values)| values.len() > 1) {
+            for (parameter, values) in
+                stage.arguments.iter_mut().rev().filter(|(_, values)| values.len() > 1)
+            {
                 let value = values[*number % values.len()].clone();
                 *number /= values.len();
                 *values = vec![value.clone()];

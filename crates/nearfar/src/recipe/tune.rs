@@ -39,50 +39,86 @@ impl Tune {
         let mut stages = recipe.stages.clone();
         let last = stages.last_mut().ok_or_else(|| Error::Usage("the recipe is empty".into()))?;
         // Only these stages' leading dimensions are what a fit for fewer would give.
-        let nested = matches!(last.declaration.build, Build::Spectral(_)) || last.declaration.name == "pca";
-        let count = |value: &Value| if let Value::Number(count) = value { Some(*count as usize) } else { None };
+        let nested =
+            matches!(last.declaration.build, Build::Spectral(_)) || last.declaration.name == "pca";
+        let count = |value: &Value| {
+            if let Value::Number(count) = value { Some(*count as usize) } else { None }
+        };
         let dimensions = match last.argument("n_components") {
             None if nested && last.argument("energy").is_none() => Dimensions::Any,
-            Some(values) if nested => values.iter().map(count).collect::<Option<_>>().map_or(Dimensions::Own, Dimensions::Listed),
+            Some(values) if nested => values
+                .iter()
+                .map(count)
+                .collect::<Option<_>>()
+                .map_or(Dimensions::Own, Dimensions::Listed),
             _ => Dimensions::Own,
         };
         if !matches!(dimensions, Dimensions::Own) {
             last.arguments.retain(|(name, _)| *name != "n_components");
         }
-        let candidates = Recipe::of(stages).variants().into_iter().map(|variant| variant.recipe).collect();
+        let candidates =
+            Recipe::of(stages).variants().into_iter().map(|variant| variant.recipe).collect();
         Ok(Tuning { candidates, dimensions, folds: self.folds })
     }
 }
 
 impl Tuning {
     /// For each candidate, the validation rows that it names rightly at each dimension.
-    fn score(&self, recipes: &[&Recipe], data: &Training, split: &Split, context: &Context) -> Result<Vec<Result<Vec<f64>>>> {
+    fn score(
+        &self,
+        recipes: &[&Recipe],
+        data: &Training,
+        split: &Split,
+        context: &Context,
+    ) -> Result<Vec<Result<Vec<f64>>>> {
         let (labels, training) = (data.labels()?, data.select(&split.train));
         let mut scores = vec![Ok(Vec::new()); recipes.len()];
-        fit_each(recipes, &training, &data.samples.select(&split.test), context, &mut |number, leaf| {
-            scores[number] = leaf.and_then(|leaf| {
-                let (gallery, kin) = leaf.training.gallery()?;
-                let class = |&row: &usize| labels.name(row).and_then(|name| kin.find(name)).map_or(u32::MAX, |c| c as u32);
-                let truth: Vec<u32> = split.test.iter().map(class).collect();
-                votes_by_dimension((&gallery, kin.codes()), (leaf.probes, &truth), None, 1, context)
-            });
-            context.check()
-        })?;
+        fit_each(
+            recipes,
+            &training,
+            &data.samples.select(&split.test),
+            context,
+            &mut |number, leaf| {
+                scores[number] = leaf.and_then(|leaf| {
+                    let (gallery, kin) = leaf.training.gallery()?;
+                    let class = |&row: &usize| {
+                        labels
+                            .name(row)
+                            .and_then(|name| kin.find(name))
+                            .map_or(u32::MAX, |c| c as u32)
+                    };
+                    let truth: Vec<u32> = split.test.iter().map(class).collect();
+                    votes_by_dimension(
+                        (&gallery, kin.codes()),
+                        (leaf.probes, &truth),
+                        None,
+                        1,
+                        context,
+                    )
+                });
+                context.check()
+            },
+        )?;
         Ok(scores)
     }
 
     /// The best score among the dimensions on offer, and the dimension if it is ours to set.
     fn best_dimension(&self, curves: &[&Vec<f64>]) -> (f64, Option<usize>) {
-        let at = |dimension: usize| curves.iter().map(|curve| curve[dimension.min(curve.len()) - 1]).sum::<f64>();
+        let at = |dimension: usize| {
+            curves.iter().map(|curve| curve[dimension.min(curve.len()) - 1]).sum::<f64>()
+        };
         let longest = curves.iter().map(|curve| curve.len()).max().unwrap_or(1);
         let scored: Vec<(f64, Option<usize>)> = match &self.dimensions {
             Dimensions::Own => vec![(at(longest), None)],
-            Dimensions::Listed(listed) => listed.iter().map(|&dimension| (at(dimension), Some(dimension))).collect(),
+            Dimensions::Listed(listed) => {
+                listed.iter().map(|&dimension| (at(dimension), Some(dimension))).collect()
+            }
             // Averaging with nearby dimensions keeps a lucky one from winning.
             Dimensions::Any => {
                 let smoothed = |dimension: usize| {
                     let reach = dimension / 5;
-                    (dimension - reach..=dimension + reach).map(at).sum::<f64>() / (2 * reach + 1) as f64
+                    (dimension - reach..=dimension + reach).map(at).sum::<f64>()
+                        / (2 * reach + 1) as f64
                 };
                 (1..=longest).map(|dimension| (smoothed(dimension), Some(dimension))).collect()
             }
@@ -104,10 +140,14 @@ impl Method for Tuning {
         let (widest, fallback) = match &self.dimensions {
             Dimensions::Own => (None, None),
             Dimensions::Listed(listed) => (listed.iter().max().copied(), listed.first().copied()),
-            Dimensions::Any => (Some((2 * data.labels()?.classes()).max(64).min(data.samples.columns())), None),
+            Dimensions::Any => {
+                (Some((2 * data.labels()?.classes()).max(64).min(data.samples.columns())), None)
+            }
         };
-        let recipes: Vec<Recipe> = self.candidates.iter().map(|recipe| with_dimension(recipe, widest)).collect();
-        let (recipes, splits) = (recipes.iter().collect::<Vec<_>>(), data.folds(self.folds, context)?);
+        let recipes: Vec<Recipe> =
+            self.candidates.iter().map(|recipe| with_dimension(recipe, widest)).collect();
+        let (recipes, splits) =
+            (recipes.iter().collect::<Vec<_>>(), data.folds(self.folds, context)?);
         let task = context.task("tuning", splits.len());
         let scores = parallel::jobs(splits.len(), |fold| {
             let scores = self.score(&recipes, data, &splits[fold], &context.quiet())?;
@@ -116,7 +156,9 @@ impl Method for Tuning {
 
         let mut best = (f64::NEG_INFINITY, 0, fallback);
         for number in (0..recipes.len()).filter(|_| !splits.is_empty()) {
-            if let Ok(curves) = scores.iter().map(|fold| fold[number].as_ref()).collect::<Result<Vec<_>, _>>() {
+            if let Ok(curves) =
+                scores.iter().map(|fold| fold[number].as_ref()).collect::<Result<Vec<_>, _>>()
+            {
                 let (score, dimension) = self.best_dimension(&curves);
                 if score > best.0 {
                     best = (score, number, dimension);
@@ -124,6 +166,7 @@ impl Method for Tuning {
             }
         }
         // If every candidate failed, fitting the first reports why.
-        Ok(Chain::fit(&with_dimension(&self.candidates[best.1], best.2), data, context)?.into_choice())
+        Ok(Chain::fit(&with_dimension(&self.candidates[best.1], best.2), data, context)?
+            .into_choice())
     }
 }

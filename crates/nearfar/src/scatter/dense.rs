@@ -26,7 +26,8 @@ impl Clique {
     fn new(data: &Frame, rows: &[usize]) -> Self {
         let gather = |from: Centred| from.gather(rows.iter().copied(), &from.mean_of(rows));
         let points = gather(data.compact);
-        let squared_norms = points.chunks_exact(data.compact.columns()).map(|p| linalg::norm(p).powi(2)).collect();
+        let squared_norms =
+            points.chunks_exact(data.compact.columns()).map(|p| linalg::norm(p).powi(2)).collect();
         Self { points, coordinates: gather(data.centred), squared_norms }
     }
 
@@ -45,11 +46,20 @@ impl Clique {
     }
 
     /// W·Z for some members, where `weigh(member, row)` turns a row of squared distances into W's.
-    fn pulls(&self, members: Range<usize>, tile: &mut Vec<f64>, mut weigh: impl FnMut(usize, &mut [f64])) -> Vec<f64> {
+    fn pulls(
+        &self,
+        members: Range<usize>,
+        tile: &mut Vec<f64>,
+        mut weigh: impl FnMut(usize, &mut [f64]),
+    ) -> Vec<f64> {
         let size = self.size();
         let points = as_rows(&self.points, self.points.len() / size);
         tile.resize(members.len() * size, 0.0);
-        linalg::multiply_into(as_rows_mut(tile, size), points.get(members.clone(), ..), points.transpose());
+        linalg::multiply_into(
+            as_rows_mut(tile, size),
+            points.get(members.clone(), ..),
+            points.transpose(),
+        );
         for (member, row) in members.clone().zip(tile.chunks_exact_mut(size)) {
             let own = self.squared_norms[member];
             vectorized!(for (entry, other) in row.iter_mut().zip(&self.squared_norms) {
@@ -60,7 +70,11 @@ impl Clique {
         }
         let columns = self.coordinates.len() / size;
         let mut pulls = vec![0.0; members.len() * columns];
-        linalg::multiply_into(as_rows_mut(&mut pulls, columns), as_rows(tile, size), as_rows(&self.coordinates, columns));
+        linalg::multiply_into(
+            as_rows_mut(&mut pulls, columns),
+            as_rows(tile, size),
+            as_rows(&self.coordinates, columns),
+        );
         pulls
     }
 }
@@ -86,15 +100,17 @@ pub(crate) fn all_pairs<T: Summable>(
 ) -> Result<(Scatter, T)> {
     let clique = Clique::new(data, &(0..data.rows()).collect::<Vec<_>>());
     let (task, width) = (data.context.task("weighing all pairs", data.rows()), data.centred.width);
-    let (sum, tally) = parallel::sum(data.rows(), data.rows().div_ceil(16).max(width).max(64), |part| {
-        let (mut sum, mut tally, mut tile) = (Mat::zeros(width, width), empty(), Vec::new());
-        for rows in parallel::blocks(part, clique.tile_rows()) {
-            let pulls = clique.pulls(rows.clone(), &mut tile, |row, entries| weigh(row, entries, &mut tally));
-            add_product(&mut sum, 1.0, clique.rows(rows.clone()), &pulls);
-            task.advance(rows.len())?;
-        }
-        Ok((sum, tally))
-    })?;
+    let (sum, tally) =
+        parallel::sum(data.rows(), data.rows().div_ceil(16).max(width).max(64), |part| {
+            let (mut sum, mut tally, mut tile) = (Mat::zeros(width, width), empty(), Vec::new());
+            for rows in parallel::blocks(part, clique.tile_rows()) {
+                let pulls = clique
+                    .pulls(rows.clone(), &mut tile, |row, entries| weigh(row, entries, &mut tally));
+                add_product(&mut sum, 1.0, clique.rows(rows.clone()), &pulls);
+                task.advance(rows.len())?;
+            }
+            Ok((sum, tally))
+        })?;
     Ok((symmetric(sum), tally))
 }
 
@@ -112,44 +128,48 @@ pub(crate) fn kin_pairs(
     let degrees = std::sync::Mutex::new(vec![0.0; data.rows()]);
     let zeros = || vec![Mat::zeros(width, width); factors.len()];
 
-    let add_part = |sums: &mut Vec<Scatter>, clique: &Clique, rows: &[usize], part: Range<usize>| {
-        let mut tile = Vec::new();
-        for members in parallel::blocks(part, clique.tile_rows()) {
-            let mut found = Vec::new();
-            let mut pulls = clique.pulls(members.clone(), &mut tile, |member, entries| {
-                weigh(rows[member], entries);
-                entries[member] = 0.0;
-                found.push(vectorized!(kernels::sum(entries)));
-            });
-            let own = clique.rows(members.clone());
-            let mut degrees = degrees.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-            for (place, (pull, own)) in pulls.chunks_exact_mut(columns).zip(own.chunks_exact(columns)).enumerate() {
-                kernels::add_scaled(pull, -found[place], own);
-                degrees[rows[members.start + place]] = found[place];
+    let add_part =
+        |sums: &mut Vec<Scatter>, clique: &Clique, rows: &[usize], part: Range<usize>| {
+            let mut tile = Vec::new();
+            for members in parallel::blocks(part, clique.tile_rows()) {
+                let mut found = Vec::new();
+                let mut pulls = clique.pulls(members.clone(), &mut tile, |member, entries| {
+                    weigh(rows[member], entries);
+                    entries[member] = 0.0;
+                    found.push(vectorized!(kernels::sum(entries)));
+                });
+                let own = clique.rows(members.clone());
+                let mut degrees = degrees.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                for (place, (pull, own)) in
+                    pulls.chunks_exact_mut(columns).zip(own.chunks_exact(columns)).enumerate()
+                {
+                    kernels::add_scaled(pull, -found[place], own);
+                    degrees[rows[members.start + place]] = found[place];
+                }
+                drop(degrees);
+                for (sum, factor) in sums.iter_mut().zip(factors) {
+                    add_product(sum, -factor(rows.len() as f64), own, &pulls);
+                }
+                task.advance(members.len())?;
             }
-            drop(degrees);
-            for (sum, factor) in sums.iter_mut().zip(factors) {
-                add_product(sum, -factor(rows.len() as f64), own, &pulls);
+            Ok(())
+        };
+    let sums: Result<_> =
+        parallel::sum(labels.classes(), labels.classes().div_ceil(16), |classes| {
+            let mut sums = zeros();
+            for rows in &labels.members()[classes] {
+                let clique = Clique::new(data, rows);
+                if rows.len() <= 1024 {
+                    add_part(&mut sums, &clique, rows, 0..rows.len())?;
+                    continue;
+                }
+                sums = sums.add(parallel::sum(rows.len(), 1024, |part| {
+                    let mut sums = zeros();
+                    add_part(&mut sums, &clique, rows, part).map(|()| sums)
+                })?);
             }
-            task.advance(members.len())?;
-        }
-        Ok(())
-    };
-    let sums: Result<_> = parallel::sum(labels.classes(), labels.classes().div_ceil(16), |classes| {
-        let mut sums = zeros();
-        for rows in &labels.members()[classes] {
-            let clique = Clique::new(data, rows);
-            if rows.len() <= 1024 {
-                add_part(&mut sums, &clique, rows, 0..rows.len())?;
-                continue;
-            }
-            sums = sums.add(parallel::sum(rows.len(), 1024, |part| {
-                let mut sums = zeros();
-                add_part(&mut sums, &clique, rows, part).map(|()| sums)
-            })?);
-        }
-        Ok(sums)
-    });
+            Ok(sums)
+        });
     let degrees = degrees.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
     Ok((sums?.into_iter().map(symmetric).collect(), degrees))
 }

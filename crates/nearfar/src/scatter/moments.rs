@@ -28,7 +28,9 @@ impl Moments {
     pub fn of(data: Centred, labels: Option<&Labels>, context: &Context) -> Result<Self> {
         let mean = &data.statistics.mean;
         let (sizes, means): (Vec<usize>, Vec<Vec<f64>>) = match labels {
-            Some(labels) => labels.members().par_iter().map(|rows| (rows.len(), data.mean_of(rows))).unzip(),
+            Some(labels) => {
+                labels.members().par_iter().map(|rows| (rows.len(), data.mean_of(rows))).unzip()
+            }
             None => (vec![data.rows()], vec![mean.clone()]),
         };
         let centre = |row: usize| &means[labels.map_or(0, |labels| labels.codes()[row] as usize)];
@@ -42,7 +44,12 @@ impl Moments {
             })?;
             (within * Scale(radius * radius), 1e-5)
         } else {
-            (accumulate::squares(data, context, |row, into| data.read_about(row, centre(row), into))?, 0.0)
+            (
+                accumulate::squares(data, context, |row, into| {
+                    data.read_about(row, centre(row), into)
+                })?,
+                0.0,
+            )
         };
         Ok(Self { noise, ..Self::from_parts(&sizes, &means, mean, within) })
     }

@@ -48,13 +48,14 @@ pub(crate) fn within_classes(data: &Frame) -> Result<Scatter> {
     let means: Vec<_> = labels.members().iter().map(|rows| centred.mean_of(rows)).collect();
     squares(centred, data.context, |row, into| {
         let weight = (labels.kin(row).len() as f64).sqrt();
-        centred.combine(row, &means[labels.codes()[row] as usize], into, |_, offset| weight * offset);
+        centred
+            .combine(row, &means[labels.codes()[row] as usize], into, |_, offset| weight * offset);
     })
 }
 
 /// Adds `sign`·Σ w·(linked sample - this sample).
 fn add_offsets(data: &Frame, graph: &Graph, row: usize, sign: f64, sum: &mut [f64]) {
-    let own = data.centred.samples.row(row);
+    let own = data.centred.samples.point(row);
     for (other, weight) in graph.links(row) {
         data.centred.add_about(other, &own, sign * weight, sum);
     }

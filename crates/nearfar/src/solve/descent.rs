@@ -8,15 +8,12 @@ use crate::data::ColumnStatistics;
 use crate::error::Result;
 use crate::{Context, Samples};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// The descent ends when this many steps together gain less than `TOLERANCE` of the loss.
 const PATIENCE: usize = 4;
 const TOLERANCE: f64 = 2e-4;
 
-/// Steps between two scans, at most.
+/// Steps between two scans: at first, and at most.
+const FIRST_RUN: usize = 3;
 const LONGEST_RUN: usize = 12;
 
 /// A map with the objective's value and gradient there.
@@ -41,12 +38,18 @@ pub(crate) struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     /// Starts from the first `dimensions` coordinates. Uncorrelated coordinates converge fastest.
-    pub fn new(points: &'a Samples<'a>, loss: &'a dyn Loss, dimensions: usize, context: &Context) -> Result<Self> {
+    pub fn new(
+        points: &'a Samples<'a>,
+        loss: &'a dyn Loss,
+        dimensions: usize,
+        context: &Context,
+    ) -> Result<Self> {
         let statistics = ColumnStatistics::of(points);
         let mean = statistics.radius().powi(2) / points.columns() as f64;
         let variances = statistics.deviation.iter().map(|d| d * d / mean).collect();
 
-        let (objective, context) = (Objective { points, loss, regularization: 0.0 }, context.quiet());
+        let (objective, context) =
+            (Objective { points, loss, regularization: 0.0 }, context.quiet());
         let mut map = Mat::identity(points.columns(), dimensions);
         let unit = loss.unit(&objective.embed(&map), &context)?;
         map *= Scale(1.0 / if unit > 1e-20 * mean { unit } else { mean }.sqrt());
@@ -68,12 +71,13 @@ impl<'a> Descent<'a> {
         self.objective.regularization = regularization;
         let (task, quiet) = (context.task("learning the metric", steps), context.quiet());
         // Whitening suits the loss and the identity suits the penalty.
-        let floor = knob("FLOOR", 0.01) + regularization * knob("RF", 1.0);
-        let mut curvature = Curvature::new(self.variances.iter().map(|v| 1.0 / (v + floor).powf(knob("POW", 1.0))).collect());
+        let floor = 0.01 + regularization;
+        let mut curvature =
+            Curvature::new(self.variances.iter().map(|v| 1.0 / (v + floor)).collect());
         let mut confirmed = self.at(self.map.clone());
         self.record(&confirmed);
 
-        let (mut taken, mut run, mut values) = (0, knob("RUN", 2.0) as usize, vec![confirmed.value]);
+        let (mut taken, mut run, mut values) = (0, FIRST_RUN, vec![confirmed.value]);
         while taken < steps {
             let (mut position, mut settled) = (confirmed.clone(), false);
             for _ in 0..run.min(steps - taken) {
@@ -85,17 +89,21 @@ impl<'a> Descent<'a> {
                 };
                 position = next;
                 values.push(position.value);
-                settled = values.iter().rev().nth(PATIENCE).is_some_and(|earlier| earlier - position.value <= TOLERANCE * earlier);
+                settled = values
+                    .iter()
+                    .rev()
+                    .nth(PATIENCE)
+                    .is_some_and(|earlier| earlier - position.value <= TOLERANCE * earlier);
                 if settled {
                     break;
                 }
             }
 
-            let fresh = self.objective.loss.candidates(&self.objective.embed(&position.map), &quiet)?;
+            let fresh =
+                self.objective.loss.candidates(&self.objective.embed(&position.map), &quiet)?;
             let stale = std::mem::replace(&mut self.candidates, fresh);
             let checked = self.at(position.map);
             let surprise = checked.value - position.value;
-            if knob("DEBUG", 0.0) > 0.0 { eprintln!("step {taken} set {:.5} true {:.5} pairs {} scale {:.3}", position.value, checked.value, self.candidates.lists.iter().map(Vec::len).sum::<usize>(), checked.map.norm_l2()); }
             if checked.value > confirmed.value {
                 // The steps exploited missing pairs: go back, and keep those pairs in sight.
                 self.candidates.include(&stale);
@@ -134,7 +142,8 @@ impl<'a> Descent<'a> {
         if !(slope < 0.0 && reach.is_finite() && from.value > 1e-9) {
             return None;
         }
-        let mut length = if curvature.is_empty() { knob("FIRST", 0.2) * reach } else { (0.5 * reach).min(1.0) };
+        // No step may move the points by more than half of their spread.
+        let mut length = if curvature.is_empty() { 0.2 * reach } else { (0.5 * reach).min(1.0) };
         for _ in 0..10 {
             let mut map = from.map.clone();
             add_scaled(&mut map, length, &direction);

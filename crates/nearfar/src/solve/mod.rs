@@ -7,7 +7,7 @@ mod shrinkage;
 mod space;
 mod spectral;
 
-pub(crate) use descent::{Descent, knob};
+pub(crate) use descent::Descent;
 pub(crate) use objective::{Candidates, Loss};
 pub(crate) use space::{Basis, Space};
 pub(crate) use spectral::{Gain, Problem, Scaling, Solver};

@@ -65,10 +65,12 @@ impl Objective<'_> {
         let (points, columns) = (self.points.to_f64(), self.points.columns());
         let width = map.ncols().next_multiple_of(8);
         let mut embedded = vec![0.0; self.points.rows() * width];
-        embedded.par_chunks_mut(512 * width).zip(points.par_chunks(512 * columns)).for_each(|(into, points)| {
-            let into = as_rows_mut(into, width).subcols_mut(0, map.ncols());
-            linalg::multiply_into(into, as_rows(points, columns), map.as_ref());
-        });
+        embedded.par_chunks_mut(512 * width).zip(points.par_chunks(512 * columns)).for_each(
+            |(into, points)| {
+                let into = as_rows_mut(into, width).subcols_mut(0, map.ncols());
+                linalg::multiply_into(into, as_rows(points, columns), map.as_ref());
+            },
+        );
         Samples::computed(embedded, width)
     }
 
@@ -76,15 +78,19 @@ impl Objective<'_> {
         let embedded = self.embed(map);
         let (width, embedded) = (embedded.columns(), embedded.to_f64());
         let mut forces = vec![0.0; embedded.len()];
-        let blocks = forces.par_chunks_mut(BLOCK_ROWS * width).zip(candidates.lists.par_chunks(BLOCK_ROWS));
+        let blocks =
+            forces.par_chunks_mut(BLOCK_ROWS * width).zip(candidates.lists.par_chunks(BLOCK_ROWS));
         let (losses, pulls): (Vec<f64>, Vec<Vec<Pull>>) = blocks
             .enumerate()
-            .map(|(block, (forces, lists))| self.measure(&embedded, block * BLOCK_ROWS, lists, forces))
+            .map(|(block, (forces, lists))| {
+                self.measure(&embedded, block * BLOCK_ROWS, lists, forces)
+            })
             .unzip();
         react(&embedded, width, &pulls, &mut forces);
 
         let (points, terms) = (self.points.to_f64(), self.loss.terms().max(1) as f64);
-        let (points, forces) = (as_rows(&points, map.nrows()), as_rows(&forces, width).subcols(0, map.ncols()));
+        let (points, forces) =
+            (as_rows(&points, map.nrows()), as_rows(&forces, width).subcols(0, map.ncols()));
         let gradient = parallel::sum(points.nrows(), 2048, |rows| {
             linalg::multiply(points.get(rows.clone(), ..).transpose(), forces.get(rows, ..))
         });
@@ -94,11 +100,19 @@ impl Objective<'_> {
     }
 
     /// The loss of a block of samples; adds Σ weight·(own - other) to each one's force.
-    fn measure(&self, embedded: &[f64], first: usize, lists: &[Vec<u32>], forces: &mut [f64]) -> (f64, Vec<Pull>) {
+    fn measure(
+        &self,
+        embedded: &[f64],
+        first: usize,
+        lists: &[Vec<u32>],
+        forces: &mut [f64],
+    ) -> (f64, Vec<Pull>) {
         let width = forces.len() / lists.len();
         let point = |row: u32| &embedded[row as usize * width..][..width];
         let (mut loss, mut pulls, mut distances) = (0.0, Vec::new(), Vec::new());
-        for ((from, others), force) in (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width)) {
+        for ((from, others), force) in
+            (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width))
+        {
             distances.resize(others.len(), 0.0);
             vectorized!(for (distance, &to) in distances.iter_mut().zip(others) {
                 *distance = kernels::squared_distance(point(to), point(from));
@@ -151,5 +165,45 @@ fn add_difference(sums: &mut [f64], weight: f64, own: &[f64], other: &[f64]) {
     let pairs = own.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
     for (sums, (own, other)) in sums.as_chunks_mut::<8>().0.iter_mut().zip(pairs) {
         *sums = std::array::from_fn(|lane| sums[lane] + weight * (own[lane] - other[lane]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::stages::Training;
+    use crate::stages::metric::{Lmnn, Metric, Nca, Pairs, Triplets};
+    use crate::{Dataset, Labels};
+
+    #[test]
+    fn gradients_agree_with_finite_differences() {
+        let context = Context::default();
+        let mut random = context.random(0);
+        let points =
+            Samples::computed((0..300 * 4).map(|_| random.random::<f64>()).collect::<Vec<_>>(), 4);
+        let data = Dataset::new(points.view(), Labels::new((0..300).map(|row| row % 3))).unwrap();
+        let training = Training::new(&data).unwrap();
+        let map = Mat::from_fn(4, 3, |_, _| 4.0 * random.random::<f64>() - 2.0);
+
+        let methods: [&dyn Metric; 4] =
+            [&Lmnn { k: 3, push: 0.6 }, &Nca {}, &Pairs {}, &Triplets {}];
+        for (method, regularization) in
+            methods.into_iter().flat_map(|method| [(method, 0.0), (method, 2.0)])
+        {
+            let loss = method.loss(&training, &context).unwrap();
+            let objective = Objective { points: &points, loss: &*loss, regularization };
+            let candidates = loss.candidates(&objective.embed(&map), &context).unwrap();
+            let (_, gradient) = objective.evaluate(&map, &candidates);
+            let value = |i, j, step: f64| {
+                let mut moved = map.clone();
+                moved[(i, j)] += step;
+                objective.evaluate(&moved, &candidates).0
+            };
+            let differences =
+                Mat::from_fn(4, 3, |i, j| (value(i, j, 1e-7) - value(i, j, -1e-7)) / 2e-7);
+            assert!((differences - &gradient).norm_max() < 1e-4 * gradient.norm_max());
+        }
     }
 }

@@ -28,15 +28,20 @@ pub(crate) enum Basis {
 
 impl Basis {
     /// The directions in which the total scatter is not null.
-    pub fn spanning(moments: &Moments) -> Result<Self> {
+    fn spanning(moments: &Moments) -> Result<Self> {
         let total = &moments.total;
         let pivoted = factor(total, moments.noise)?;
-        let varying: Vec<usize> = (0..total.nrows()).filter(|&j| total[(j, j)] > 0.0).collect();
-        Ok(if pivoted.pivots.len() == varying.len() {
-            Self::Columns(varying)
+        let varying = Self::varying(moments);
+        Ok(if pivoted.pivots.len() == varying.rank() {
+            varying
         } else {
             Self::Axes(linalg::orthonormal(pivoted.factor.as_ref()))
         })
+    }
+
+    /// The coordinates that are not constant.
+    pub fn varying(Moments { total, .. }: &Moments) -> Self {
+        Self::Columns((0..total.nrows()).filter(|&j| total[(j, j)] > 0.0).collect())
     }
 
     pub fn rank(&self) -> usize {
@@ -49,14 +54,18 @@ impl Basis {
     pub(super) fn restrict(&self, scatter: Scatter) -> Scatter {
         match self {
             Self::Columns(kept) if kept.len() == scatter.nrows() => scatter,
-            Self::Columns(kept) => Mat::from_fn(kept.len(), kept.len(), |i, j| scatter[(kept[i], kept[j])]),
+            Self::Columns(kept) => {
+                Mat::from_fn(kept.len(), kept.len(), |i, j| scatter[(kept[i], kept[j])])
+            }
             Self::Axes(axes) => linalg::restricted(scatter.as_ref(), axes.as_ref()),
         }
     }
 
     pub(super) fn restrict_vectors(&self, vectors: MatRef<f64>) -> Mat<f64> {
         match self {
-            Self::Columns(kept) => Mat::from_fn(kept.len(), vectors.ncols(), |i, j| vectors[(kept[i], j)]),
+            Self::Columns(kept) => {
+                Mat::from_fn(kept.len(), vectors.ncols(), |i, j| vectors[(kept[i], j)])
+            }
             Self::Axes(axes) => linalg::multiply(axes.transpose(), vectors),
         }
     }
@@ -67,7 +76,9 @@ impl Basis {
             Self::Columns(kept) if kept.len() == width => vectors,
             Self::Columns(kept) => {
                 let mut expanded = Mat::zeros(width, vectors.ncols());
-                kept.iter().enumerate().for_each(|(i, &row)| expanded.row_mut(row).copy_from(vectors.row(i)));
+                kept.iter()
+                    .enumerate()
+                    .for_each(|(i, &row)| expanded.row_mut(row).copy_from(vectors.row(i)));
                 expanded
             }
             Self::Axes(axes) => linalg::multiply(axes.as_ref(), vectors.as_ref()),
@@ -75,11 +86,17 @@ impl Basis {
     }
 }
 
-fn factor(matrix: &Mat<f64>, noise: f64) -> Result<Pivoted> {
+fn null_variance(matrix: &Mat<f64>) -> Result<f64> {
     // The Frobenius norm stands in for the largest eigenvalue, which it bounds closely.
     let null = NULL_VARIANCE * matrix.norm_l2();
     ensure!(null > 1e-280, Data, "all samples are the same, so there is nothing to learn from");
-    let tolerances: Vec<f64> = (0..matrix.nrows()).map(|j| null.max(noise * matrix[(j, j)])).collect();
+    Ok(null)
+}
+
+fn factor(matrix: &Mat<f64>, noise: f64) -> Result<Pivoted> {
+    let null = null_variance(matrix)?;
+    let tolerances: Vec<f64> =
+        (0..matrix.nrows()).map(|j| null.max(noise * matrix[(j, j)])).collect();
     Ok(Pivoted::new(matrix, &tolerances))
 }
 
@@ -87,7 +104,7 @@ fn factor(matrix: &Mat<f64>, noise: f64) -> Result<Pivoted> {
 pub(crate) struct Space {
     /// With more features than samples, the samples' coordinates in their own span.
     span: Option<Span>,
-    pub basis: Basis,
+    basis: OnceLock<Basis>,
     pub moments: Moments,
     /// Automatic shrinkage without and with labels.
     shrinkages: [OnceLock<f64>; 2],
@@ -108,13 +125,29 @@ impl Space {
             return Self::from_moments(Moments::of(input, labels, context)?);
         }
         let span = Span::of(input, context)?;
-        let moments = Moments::of(Centred::new(&span.coordinates, &span.statistics), labels, context)?;
-        let basis = Basis::Columns((0..span.pivots.len()).collect());
+        let moments =
+            Moments::of(Centred::new(&span.coordinates, &span.statistics), labels, context)?;
+        let basis = Basis::Columns((0..span.pivots.len()).collect()).into();
         Ok(Self { span: Some(span), basis, moments, shrinkages: Default::default() })
     }
 
     pub fn from_moments(moments: Moments) -> Result<Self> {
-        Ok(Self { span: None, basis: Basis::spanning(&moments)?, moments, shrinkages: Default::default() })
+        null_variance(&moments.total)?;
+        Ok(Self { span: None, basis: OnceLock::new(), moments, shrinkages: Default::default() })
+    }
+
+    /// The samples' own coordinates, if they were wide and none lies in the span of the others.
+    pub fn independent_coordinates(&self) -> Option<&Samples<'static>> {
+        let span = self.span.as_ref()?;
+        let (rank, triangle) = (span.pivots.len(), &span.triangle);
+        let sound = rank + 1 == span.coordinates.rows()
+            && triangle[(rank - 1, rank - 1)] > 1e-3 * triangle[(0, 0)];
+        sound.then_some(&span.coordinates)
+    }
+
+    /// The directions in which the data varies.
+    pub fn basis(&self) -> Result<&Basis> {
+        parallel::cached(&self.basis, || Basis::spanning(&self.moments))
     }
 
     /// The coordinates in which scatters are formed.
@@ -129,7 +162,10 @@ impl Space {
         let blocks: Vec<_> = parallel::blocks(0..input.columns(), BLOCK_COLUMNS).collect();
         let lift_block = |columns: std::ops::Range<usize>| {
             let block = input.gather_columns(&span.pivots, columns.clone());
-            linalg::multiply(linalg::as_rows(&block, columns.len()).transpose(), directions.as_ref())
+            linalg::multiply(
+                linalg::as_rows(&block, columns.len()).transpose(),
+                directions.as_ref(),
+            )
         };
         let parts: Vec<Mat<f64>> = blocks.into_par_iter().map(lift_block).collect();
         let mut lifted = Mat::zeros(input.columns(), directions.ncols());
@@ -140,10 +176,16 @@ impl Space {
     }
 
     /// The shrinkage that suits the within-class scatter, or the total one if labels are not used.
-    pub fn automatic_shrinkage(&self, supervised: bool) -> Result<f64> {
+    pub fn automatic_shrinkage(&self, supervised: bool, context: &Context) -> Result<f64> {
         let Moments { rows, vectors, classes, within, total, .. } = &self.moments;
         let (scatter, classes) = if supervised { (within, *classes) } else { (total, 1) };
-        let choose = || shrinkage::automatic(self.basis.restrict(scatter.clone()), (rows - classes) * vectors);
+        let choose = || {
+            shrinkage::automatic(
+                self.basis()?.restrict(scatter.clone()),
+                (rows - classes) * vectors,
+                context,
+            )
+        };
         parallel::cached(&self.shrinkages[usize::from(supervised)], choose).copied()
     }
 }

@@ -2,10 +2,10 @@ use faer::{Mat, Scale};
 
 use super::Basis;
 use super::space::NULL_VARIANCE;
+use crate::Context;
 use crate::error::{Error, Result};
 use crate::linalg::{self, Eigen};
 use crate::scatter::Scatter;
-use crate::Context;
 
 /// What a spectral stage asks for.
 pub(crate) enum Problem {
@@ -50,11 +50,16 @@ pub(crate) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(problem: Problem, basis: &'a Basis, shrinkage: f64, context: &Context) -> Result<Self> {
+    pub fn new(
+        problem: Problem,
+        basis: &'a Basis,
+        shrinkage: f64,
+        context: &Context,
+    ) -> Result<Self> {
         let (gain, cost, scaling) = match problem {
             Problem::Ratio { gain, cost, scaling } => (gain, cost, scaling),
             Problem::Difference(matrix) => {
-                let (width, eigen) = (matrix.nrows(), Eigen::new(basis.restrict(matrix))?);
+                let (width, eigen) = (matrix.nrows(), Eigen::new(basis.restrict(matrix), context)?);
                 return Ok(Self { basis, width, eigen, span: None, whitener: None });
             }
         };
@@ -69,7 +74,9 @@ impl<'a> Solver<'a> {
             context.check().map(|()| columns)
         };
         let (matrix, span) = match gain {
-            Gain::Full(gain) => (whitened(whitened(basis.restrict(gain))?.transpose().to_owned())?, None),
+            Gain::Full(gain) => {
+                (whitened(whitened(basis.restrict(gain))?.transpose().to_owned())?, None)
+            }
             Gain::Factor(factor) => {
                 let factor = whitened(basis.restrict_vectors(factor.as_ref()))?;
                 if factor.ncols() >= factor.nrows() {
@@ -80,7 +87,13 @@ impl<'a> Solver<'a> {
                 }
             }
         };
-        Ok(Self { basis, width, eigen: Eigen::new(matrix)?, span, whitener: Some((lower, scaling)) })
+        Ok(Self {
+            basis,
+            width,
+            eigen: Eigen::new(matrix, context)?,
+            span,
+            whitener: Some((lower, scaling)),
+        })
     }
 
     /// The `count` largest eigenvalues, or all if there are fewer.
@@ -94,12 +107,15 @@ impl<'a> Solver<'a> {
         let (mut values, mut sum) = (Vec::new(), 0.0);
         loop {
             let batch = if enough.is_finite() { values.len().max(32) } else { count };
-            let found = self.eigen.ranked(values.len()..count.min(values.len().saturating_add(batch)));
+            let found =
+                self.eigen.ranked(values.len()..count.min(values.len().saturating_add(batch)));
             if found.is_empty() {
                 return values;
             }
             for value in found {
-                if sum >= enough || values.first().is_some_and(|first| value <= first * NULL_VARIANCE) {
+                if sum >= enough
+                    || values.first().is_some_and(|first| value <= first * NULL_VARIANCE)
+                {
                     return values;
                 }
                 sum += value;
@@ -140,5 +156,7 @@ fn shrunk_cholesky(cost: Scatter, shrinkage: f64, gain_size: f64) -> Result<Mat<
     [1e-12, 1e-10, 1e-8, 1e-6, 1e-4]
         .into_iter()
         .find_map(|least| attempt(shrinkage.max(least)))
-        .ok_or_else(|| Error::Data("the scatter to minimise is not positive. Raise shrinkage".into()))
+        .ok_or_else(|| {
+            Error::Data("the scatter to minimise is not positive. Raise shrinkage".into())
+        })
 }

@@ -10,8 +10,8 @@ mod training;
 mod validation;
 
 pub(crate) use fitted::{Fitted, Method};
-pub use parameters::{Kind, Parameter, Value};
 pub(crate) use parameters::{Declared, POSITIVE, Setting, Settings, bounds, choice, parameters};
+pub use parameters::{Kind, Parameter, Value};
 pub(crate) use supervised::{Balance, Supervised};
 pub(crate) use training::Training;
 pub use validation::Split;

@@ -22,7 +22,9 @@ impl fmt::Display for Value {
         match self {
             Self::Auto => f.write_str("auto"),
             Self::Flag(flag) => flag.fmt(f),
-            Self::Number(number) if *number == 0.0 || (1e-4..1e15).contains(&number.abs()) => number.fmt(f),
+            Self::Number(number) if *number == 0.0 || (1e-4..1e15).contains(&number.abs()) => {
+                number.fmt(f)
+            }
             Self::Number(number) => write!(f, "{number:e}"),
             Self::Word(word) => word.fmt(f),
         }
@@ -78,7 +80,9 @@ impl Parameter {
             (Value::Auto, _) => self.default == Value::Auto,
             (Value::Flag(_), Kind::Flag) => true,
             (Value::Word(word), Kind::Choice(words)) => words.contains(&word.as_str()),
-            (Value::Number(n), Kind::Count) => self.range.contains(n) && n.fract() == 0.0 && *n <= LARGEST_COUNT,
+            (Value::Number(n), Kind::Count) => {
+                self.range.contains(n) && n.fract() == 0.0 && *n <= LARGEST_COUNT
+            }
             (Value::Number(n), Kind::Number) => self.range.contains(n) && n.abs() <= LARGEST_NUMBER,
             _ => false,
         }

@@ -21,9 +21,11 @@ parameters! {
 impl Balance {
     /// The scaling that caps each column's spread, if any column needs it, and a note that says so.
     pub fn scaling(statistics: &ColumnStatistics) -> Option<Scaling> {
-        let mut spreads: Vec<f64> = statistics.varying().iter().map(|&j| statistics.deviation[j]).collect();
+        let mut spreads: Vec<f64> =
+            statistics.varying().iter().map(|&j| statistics.deviation[j]).collect();
         spreads.sort_by(f64::total_cmp);
-        let cap = WIDEST * (spreads.get(spreads.len() / 2)? + spreads[(spreads.len() - 1) / 2]) / 2.0;
+        let cap =
+            WIDEST * (spreads.get(spreads.len() / 2)? + spreads[(spreads.len() - 1) / 2]) / 2.0;
         let factors = statistics.deviation.iter().map(|&spread| (cap / spread).min(1.0)).collect();
         (spreads[spreads.len() - 1] > cap).then(|| Scaling::new(statistics.mean.clone(), factors))
     }
@@ -44,7 +46,12 @@ impl Balance {
     }
 
     /// Fits on balanced columns where that is due.
-    pub fn fit(&self, data: &Training, context: &Context, fit: impl FnOnce(&Training) -> Result<Fitted>) -> Result<Fitted> {
+    pub fn fit(
+        &self,
+        data: &Training,
+        context: &Context,
+        fit: impl FnOnce(&Training) -> Result<Fitted>,
+    ) -> Result<Fitted> {
         let balance = || {
             let Some(scaling) = Self::scaling(data.statistics()) else { return Ok(None) };
             let balanced = maps::apply(&[scaling.clone().into()], &data.samples, context)?;
@@ -73,14 +80,21 @@ impl Supervised {
 
     pub fn check_classes(names: &[String]) -> Result<()> {
         let name = names.first().map_or("", String::as_str);
-        ensure!(names.len() > 1, Data, "all samples are of one class, {name:?}, and it needs at least two");
+        ensure!(
+            names.len() > 1,
+            Data,
+            "all samples are of one class, {name:?}, and it needs at least two"
+        );
         Ok(())
     }
 }
 
 impl Method for Supervised {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
-        let hinted = !self.needs_labels && (data.hints.pairs.is_some() || data.hints.triplets.is_some() || data.labels().is_err());
+        let hinted = !self.needs_labels
+            && (data.hints.pairs.is_some()
+                || data.hints.triplets.is_some()
+                || data.labels().is_err());
         if !hinted {
             Self::check_classes(data.labels()?.names())?;
         }

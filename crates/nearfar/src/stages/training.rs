@@ -36,10 +36,24 @@ impl<'a> Training<'a> {
     pub fn new(data: &'a Dataset) -> Result<Self> {
         let rows = data.samples.rows();
         ensure!(rows > 0, Data, "there are no rows to learn from");
-        ensure!(rows < u32::MAX as usize, Data, "there are {rows} rows, and the limit is {}", u32::MAX - 1);
-        data.samples.check_values()?;
+        ensure!(
+            rows < u32::MAX as usize,
+            Data,
+            "there are {rows} rows, and the limit is {}",
+            u32::MAX - 1
+        );
         let hints = Arc::new(data.hints.clone());
-        Ok(Self { hints, image: data.layout.image, ..Self::of(data.samples.view(), data.labels.clone()) })
+        let training = Self {
+            hints,
+            image: data.layout.image,
+            ..Self::of(data.samples.view(), data.labels.clone())
+        };
+        // A value that is not finite, or too large, shows in its column's statistics.
+        let ColumnStatistics { mean, deviation } = training.statistics();
+        if !mean.iter().chain(deviation).all(|value| value.abs() < 1e50) {
+            data.samples.check_values()?;
+        }
+        Ok(training)
     }
 
     fn of(samples: Samples<'a>, labels: Option<Labels>) -> Self {
@@ -81,7 +95,10 @@ impl<'a> Training<'a> {
             originals: rows.partition_point(|&row| row < self.originals),
             untouched: self.untouched,
             features: self.features,
-            ..Training::of(self.samples.select(rows), self.labels.as_ref().map(|labels| labels.select(rows)))
+            ..Training::of(
+                self.samples.select(rows),
+                self.labels.as_ref().map(|labels| labels.select(rows)),
+            )
         }
     }
 
@@ -90,7 +107,10 @@ impl<'a> Training<'a> {
         let mut next = None;
         if !fitted.maps.is_empty() {
             let image = fitted.maps.iter().fold(self.image, |image, map| map.get().image(image));
-            next = Some(Training { image, ..self.with_samples(maps::apply(&fitted.maps, &self.samples, context)?) });
+            next = Some(Training {
+                image,
+                ..self.with_samples(maps::apply(&fitted.maps, &self.samples, context)?)
+            });
         }
         if !fitted.left_out.is_empty() {
             let kept = |&row: &usize| fitted.left_out.binary_search(&self.origins[row]).is_err();
@@ -148,8 +168,11 @@ impl<'a> Training<'a> {
     }
 
     pub fn image(&self) -> Result<ImageShape> {
-        let advice = if self.untouched { "Give the image shape" } else { "Put it earlier in the recipe" };
-        self.image.ok_or_else(|| Error::Data(format!("it works on pictures, and its input is not. {advice}")))
+        let advice =
+            if self.untouched { "Give the image shape" } else { "Put it earlier in the recipe" };
+        self.image.ok_or_else(|| {
+            Error::Data(format!("it works on pictures, and its input is not. {advice}"))
+        })
     }
 
     pub fn statistics(&self) -> &ColumnStatistics {
@@ -165,7 +188,9 @@ impl<'a> Training<'a> {
 
     pub fn space(&self, context: &Context) -> Result<&Space> {
         ensure!(self.rows() > 1, Data, "there is only 1 sample, and at least 2 are needed");
-        parallel::cached(&self.space, || Space::new(self.centred(), self.complete_labels(), context))
+        parallel::cached(&self.space, || {
+            Space::new(self.centred(), self.complete_labels(), context)
+        })
     }
 
     /// The rows in the coordinates of their own space.
@@ -176,8 +201,22 @@ impl<'a> Training<'a> {
     }
 
     /// This set's graphs, with scatters in other coordinates of the same rows.
-    pub fn frame_in<'b>(&'b self, centred: Centred<'b>, moments: &'b crate::scatter::Moments, context: &'b Context) -> Frame<'b> {
+    pub fn frame_in<'b>(
+        &'b self,
+        centred: Centred<'b>,
+        moments: &'b crate::scatter::Moments,
+        context: &'b Context,
+    ) -> Frame<'b> {
         let (samples, labels) = (&self.samples, self.complete_labels());
-        Frame { samples, compact: self.centred(), labels, hints: &self.hints, cache: &self.neighbors, centred, moments, context }
+        Frame {
+            samples,
+            compact: self.centred(),
+            labels,
+            hints: &self.hints,
+            cache: &self.neighbors,
+            centred,
+            moments,
+            context,
+        }
     }
 }

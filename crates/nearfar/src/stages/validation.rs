@@ -21,7 +21,11 @@ pub struct Split {
 
 /// The fold of each row. Rows are dealt out class by class, in the order given, so that even
 /// classes of two lose a sample in only some folds. A class of one is in no fold.
-pub(crate) fn stratified_folds(labels: &Labels, order: &[usize], folds: usize) -> Vec<Option<usize>> {
+pub(crate) fn stratified_folds(
+    labels: &Labels,
+    order: &[usize],
+    folds: usize,
+) -> Vec<Option<usize>> {
     let mut places = vec![usize::MAX; labels.classes()];
     let mut classes: Vec<Vec<usize>> = Vec::new();
     for (&row, class) in order.iter().filter_map(|row| Some((row, labels.class(*row)?))) {
@@ -42,8 +46,9 @@ impl Training<'_> {
     /// The original rows in a seeded order that follows from their values, not from their positions.
     pub fn shuffled(&self, context: &Context) -> Vec<usize> {
         let mean = &self.statistics().mean;
-        let mut rows: Vec<(u64, usize)> =
-            (0..self.originals).map(|row| (self.samples.squared_distance(row, mean).to_bits(), row)).collect();
+        let mut rows: Vec<(u64, usize)> = (0..self.originals)
+            .map(|row| (self.samples.squared_distance(row, mean).to_bits(), row))
+            .collect();
         rows.sort_unstable();
         rows.shuffle(&mut context.random(0));
         rows.into_iter().map(|(_, row)| row).collect()
@@ -53,7 +58,9 @@ impl Training<'_> {
     /// thinned below a useful size.
     pub fn sample(&self, count: usize, context: &Context) -> Vec<usize> {
         let mut rows = self.shuffled(context);
-        if let Some(labels) = self.labels.as_ref().filter(|labels| labels.classes() * USEFUL_CLASS > count) {
+        if let Some(labels) =
+            self.labels.as_ref().filter(|labels| labels.classes() * USEFUL_CLASS > count)
+        {
             let (mut taken, mut room) = (vec![None; labels.classes()], count);
             rows.retain(|&row| {
                 let Some(class) = labels.class(row) else { return false };
@@ -75,10 +82,12 @@ impl Training<'_> {
     pub fn folds(&self, count: usize, context: &Context) -> Result<Vec<Split>> {
         let assigned = stratified_folds(self.labels()?, &self.shuffled(context), count);
         let split = |fold| {
-            let test: Vec<usize> = (0..self.originals).filter(|&row| assigned[row] == Some(fold)).collect();
+            let test: Vec<usize> =
+                (0..self.originals).filter(|&row| assigned[row] == Some(fold)).collect();
             let mut held: Vec<u32> = test.iter().map(|&row| self.origins[row]).collect();
             held.sort_unstable();
-            let train = (0..self.rows()).filter(|&row| held.binary_search(&self.origins[row]).is_err());
+            let train =
+                (0..self.rows()).filter(|&row| held.binary_search(&self.origins[row]).is_err());
             Split { train: train.collect(), test }
         };
         Ok((0..count).map(split).filter(|split| !split.test.is_empty()).collect())
@@ -86,12 +95,19 @@ impl Training<'_> {
 
     /// For each test row of a split, whether `k` neighbours among its training rows name its class,
     /// judged in `embedded`, which holds all rows.
-    pub fn hits(&self, split: &Split, embedded: &Samples, k: usize, context: &Context) -> Result<Vec<bool>> {
+    pub fn hits(
+        &self,
+        split: &Split,
+        embedded: &Samples,
+        k: usize,
+        context: &Context,
+    ) -> Result<Vec<bool>> {
         let (gallery, probes) = (embedded.select(&split.train), embedded.select(&split.test));
         let found = Search::new(&gallery, &probes, &|_| Want::nearest(k)).run(&context.quiet())?;
         let (classes, mut vote) = (self.labels()?.codes(), Vote::default());
         let hit = |(probe, &row): (usize, &usize)| {
-            vote.winner(found.list(probe).map(|(other, _)| classes[split.train[other]])) == Some(classes[row])
+            vote.winner(found.list(probe).map(|(other, _)| classes[split.train[other]]))
+                == Some(classes[row])
         };
         Ok(split.test.iter().enumerate().map(hit).collect())
     }

@@ -65,9 +65,15 @@ impl Transform for PictureMap {
                 let resampler = Resampler::new(self.shape, *to);
                 jobs.for_each(|(pixels, into)| resampler.apply(&pixels, into));
             }
-            Filter::Illumination(filter) => jobs.for_each(|(pixels, into)| filter.apply(plane(pixels), into)),
-            Filter::Hog(filter) => jobs.for_each(|(pixels, into)| filter.apply(&plane(pixels), into)),
-            Filter::Lbp(filter) => jobs.for_each(|(pixels, into)| filter.apply(&plane(pixels), into)),
+            Filter::Illumination(filter) => {
+                jobs.for_each(|(pixels, into)| filter.apply(plane(pixels), into))
+            }
+            Filter::Hog(filter) => {
+                jobs.for_each(|(pixels, into)| filter.apply(&plane(pixels), into))
+            }
+            Filter::Lbp(filter) => {
+                jobs.for_each(|(pixels, into)| filter.apply(&plane(pixels), into))
+            }
         }
         Ok(())
     }

@@ -1,13 +1,13 @@
 use super::MetricStage;
+use super::stage::DOUBT;
 use crate::error::Result;
 use crate::linalg;
 use crate::maps::{self, Linear, Map};
-use crate::solve::knob;
 use crate::stages::spectral::SpectralStage;
-use crate::stages::{Fitted, Method, Training, parameters};
+use crate::stages::{Fitted, Method, Training, clearly_better, parameters};
 use crate::{Context, Error, Value};
 
-/// The regularisation of each round, unless the metric stage is given one.
+/// Unless the metric stage is given a regularisation, later rounds take this many times its usual one.
 const SMALL_STEP: f64 = 3.0;
 
 /// A round whose metric M is this close to a sphere, as ‖M/m - I‖/√p, is the last.
@@ -36,25 +36,40 @@ pub(crate) struct Alternate {
 impl Alternate {
     /// The whole map after each round.
     fn run(&self, data: &Training, rounds: usize, context: &Context) -> Result<Vec<Fitted>> {
-        let regularization = self.metric.optimiser.regularization.or(Some(knob("SMALL", SMALL_STEP)));
         let mut results: Vec<Fitted> = Vec::new();
         while results.len() < rounds {
             let embedding = match results.last() {
                 None => linear(&self.embedding.fit(data, context)?)?.clone(),
                 Some(so_far) => {
-                    let mapped = data.with_samples(maps::apply(&so_far.maps, &data.samples, context)?);
+                    let mapped =
+                        data.with_samples(maps::apply(&so_far.maps, &data.samples, context)?);
                     let next = self.embedding.fit_with_graphs(&mapped, data, context)?;
                     // An orthonormal basis keeps the metric just learned; unit lengths would discard it.
                     let basis = linalg::orthonormal(linear(&next)?.directions());
-                    linear(so_far)?.then(&Linear::new(mapped.statistics().mean.clone(), basis.as_ref()))
+                    linear(so_far)?
+                        .then(&Linear::new(mapped.statistics().mean.clone(), basis.as_ref()))
                 }
             };
-            let embedded = data.with_samples(maps::apply(&[embedding.clone().into()], &data.samples, context)?);
-            let step = self.metric.fit_with(regularization, &embedded, context)?;
+            let embedded = data.with_samples(maps::apply(
+                &[embedding.clone().into()],
+                &data.samples,
+                context,
+            )?);
+            let step_size = self.metric.method.usual_regularization()
+                * if results.is_empty() { 1.0 } else { SMALL_STEP };
+            let step = self.metric.fit_with(
+                self.metric.optimiser.regularization.or(Some(step_size)),
+                &embedded,
+                context,
+            )?;
             let mut whole = embedding.then(linear(&step)?);
             whole.orient();
             let settled = distance_from_sphere(linear(&step)?) < SETTLED;
-            results.push(Fitted { losses: step.losses, iterations: step.iterations, ..Fitted::of(whole) });
+            results.push(Fitted {
+                losses: step.losses,
+                iterations: step.iterations,
+                ..Fitted::of(whole)
+            });
             if settled {
                 break;
             }
@@ -65,10 +80,12 @@ impl Alternate {
     fn validate(&self, data: &Training, context: &Context) -> Result<usize> {
         let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(1) };
         let mut best = (1, Vec::new());
-        for (round, fitted) in (1..).zip(self.run(&data.select(&split.train), MOST_ROUNDS, context)?) {
+        for (round, fitted) in
+            (1..).zip(self.run(&data.select(&split.train), MOST_ROUNDS, context)?)
+        {
             let embedded = maps::apply(&fitted.maps, &data.samples, context)?;
             let hits = data.hits(&split, &embedded, self.metric.method.voters(), context)?;
-            if round == 1 || crate::stages::clearly_better(&hits, &best.1, knob("ADEV", super::stage::DOUBT)) {
+            if round == 1 || clearly_better(&hits, &best.1, DOUBT) {
                 best = (round, hits);
             }
         }
@@ -99,5 +116,7 @@ fn linear(fitted: &Fitted) -> Result<&Linear> {
 
 fn distance_from_sphere(map: &Linear) -> f64 {
     let metric = linalg::gram(map.directions());
-    (metric.nrows() as f64 * metric.squared_norm_l2() / linalg::trace(&metric).powi(2) - 1.0).max(0.0).sqrt()
+    (metric.nrows() as f64 * metric.squared_norm_l2() / linalg::trace(&metric).powi(2) - 1.0)
+        .max(0.0)
+        .sqrt()
 }

@@ -1,12 +1,15 @@
 use super::Metric;
 use crate::error::Result;
 use crate::neighbors::{self, Among, Want};
-use crate::solve::{Candidates, Loss, knob};
+use crate::solve::{Candidates, Loss};
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Neighbors, Samples};
 
 /// The pairs that the working set may hold.
 const MOST_PAIRS: usize = 1 << 24;
+
+/// Rivals up to this many times the squared margin are kept too, since the next steps may bring them in.
+const FORESIGHT: f64 = 1.1;
 
 parameters! {
     /// Large margin nearest neighbour (Weinberger and Saul, 2009): each sample's nearest kin are
@@ -22,7 +25,8 @@ parameters! {
 impl Metric for Lmnn {
     fn loss<'a>(&self, data: &'a Training, context: &Context) -> Result<Box<dyn Loss + 'a>> {
         let labels = data.labels()?;
-        let targets = data.neighbors.at_least(self.k, Among::Kin, &data.samples, Some(labels), context)?;
+        let targets =
+            data.neighbors.at_least(self.k, Among::Kin, &data.samples, Some(labels), context)?;
         Ok(Box::new(Hinge { targets: targets.truncated(self.k), labels, push: self.push }))
     }
 
@@ -48,7 +52,10 @@ impl Hinge<'_> {
     fn reaches(&self, embedded: &Samples) -> Vec<f64> {
         let reach = |row: usize| {
             let point = embedded.row(row);
-            self.targets.list(row).map(|(target, _)| embedded.squared_distance(target, &point)).fold(0.0, f64::max)
+            self.targets
+                .list(row)
+                .map(|(target, _)| embedded.squared_distance(target, &point))
+                .fold(0.0, f64::max)
         };
         (0..embedded.rows()).map(reach).collect()
     }
@@ -56,24 +63,31 @@ impl Hinge<'_> {
 
 impl Loss for Hinge<'_> {
     fn unit(&self, embedded: &Samples, _: &Context) -> Result<f64> {
-        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64 / knob("UNIT", 2.0))
+        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64)
     }
 
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
         let reaches = self.reaches(embedded);
-        let mut lists: Vec<Vec<u32>> = (0..reaches.len()).map(|row| self.targets.rows(row).to_vec()).collect();
+        let mut lists: Vec<Vec<u32>> =
+            (0..reaches.len()).map(|row| self.targets.rows(row).to_vec()).collect();
         let mut open: Vec<bool> = lists.iter().map(|targets| !targets.is_empty()).collect();
         let (mut room, mut most) = (MOST_PAIRS, MOST_PAIRS / lists.len() + 1);
-        let buffer = knob("BUFFER", 1.1);
         // A few samples have most of the rivals, so those whose share ran out get what is left.
         loop {
             // The nearest rivals always stay in sight, or the map could shrink unopposed.
             let want = |row: usize| match open[row] {
-                true => Want { least: most.min(3), most, squared_radius: buffer * (reaches[row] + 1.0) },
+                true => Want {
+                    least: most.min(3),
+                    most,
+                    squared_radius: FORESIGHT * (reaches[row] + 1.0),
+                },
                 false => Want::nearest(0),
             };
-            let rivals = neighbors::among(embedded, Some(self.labels), Among::Rivals, &want, context)?;
-            for (row, list) in lists.iter_mut().enumerate().filter(|(row, _)| !rivals.rows(*row).is_empty()) {
+            let rivals =
+                neighbors::among(embedded, Some(self.labels), Among::Rivals, &want, context)?;
+            for (row, list) in
+                lists.iter_mut().enumerate().filter(|(row, _)| !rivals.rows(*row).is_empty())
+            {
                 list.truncate(self.targets.rows(row).len());
                 list.extend(rivals.rows(row));
             }

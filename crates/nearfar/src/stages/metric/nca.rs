@@ -2,7 +2,7 @@ use super::Metric;
 use crate::error::Result;
 use crate::kernels::{self, vectorized};
 use crate::neighbors::{self, Among, Want};
-use crate::solve::{Candidates, Loss, knob};
+use crate::solve::{Candidates, Loss};
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Samples};
 
@@ -36,8 +36,9 @@ impl Loss for ExpectedError<'_> {
     /// Starts where about ten neighbours share a sample's draws, whatever the data's units.
     fn unit(&self, embedded: &Samples, context: &Context) -> Result<f64> {
         let found = neighbors::among(embedded, None, Among::All, &|_| Want::nearest(10), context)?;
-        let gap = |row: usize| found.reach(row) - found.squared_distances(row).first().unwrap_or(&0.0);
-        Ok((0..embedded.rows()).map(gap).sum::<f64>() / embedded.rows() as f64 / knob("NUNIT", 3.0))
+        let gap =
+            |row: usize| found.reach(row) - found.squared_distances(row).first().unwrap_or(&0.0);
+        Ok((0..embedded.rows()).map(gap).sum::<f64>() / embedded.rows() as f64 / 3.0)
     }
 
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
@@ -45,9 +46,13 @@ impl Loss for ExpectedError<'_> {
         let most = (MOST_PAIRS / rows).max(FEWEST_CANDIDATES);
         if most + 1 >= rows {
             let others = |row| (0..rows as u32).filter(|&other| other != row).collect();
-            return Ok(Candidates { lists: (0..rows as u32).map(others).collect(), truncated: false });
+            return Ok(Candidates {
+                lists: (0..rows as u32).map(others).collect(),
+                truncated: false,
+            });
         }
-        let found = neighbors::among(embedded, None, Among::All, &|_| Want::nearest(most), context)?;
+        let found =
+            neighbors::among(embedded, None, Among::All, &|_| Want::nearest(most), context)?;
         let left_out = |row: usize| (found.squared_distances(row)[0] - found.reach(row)).exp();
         let truncated = (0..rows).map(left_out).sum::<f64>() > 1e-3 * rows as f64;
         Ok(Candidates { lists: (0..rows).map(|row| found.rows(row).to_vec()).collect(), truncated })
@@ -57,10 +62,16 @@ impl Loss for ExpectedError<'_> {
         let classes = self.labels.codes();
         let is_kin = |other: u32| f64::from(classes[other as usize] == classes[row]);
         vectorized!({
-            let nearest = distances.iter().fold(f64::INFINITY, |least, &d| if d < least { d } else { least });
+            let nearest =
+                distances.iter().fold(f64::INFINITY, |least, &d| if d < least { d } else { least });
             distances.iter_mut().for_each(|entry| *entry = kernels::exp_negative(*entry - nearest));
             let share = 1.0 / kernels::sum(distances).max(1.0);
-            let right = share * distances.iter().zip(others).map(|(odds, &other)| odds * is_kin(other)).sum::<f64>();
+            let right = share
+                * distances
+                    .iter()
+                    .zip(others)
+                    .map(|(odds, &other)| odds * is_kin(other))
+                    .sum::<f64>();
             for (entry, &other) in distances.iter_mut().zip(others) {
                 let slope = share * *entry * (is_kin(other) - right);
                 *entry = if slope.abs() > NEGLIGIBLE { slope } else { 0.0 };

@@ -40,7 +40,12 @@ pub(crate) trait Metric: Send + Sync {
     }
 
     /// Holds part of the supervision out, and runs `search` on that, unless nothing can be held out.
-    fn holdout(&self, data: &Training, context: &Context, search: &mut dyn FnMut(Holdout) -> Result<()>) -> Result<()> {
+    fn holdout(
+        &self,
+        data: &Training,
+        context: &Context,
+        search: &mut dyn FnMut(Holdout) -> Result<()>,
+    ) -> Result<()> {
         let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(()) };
         let part = data.select(&split.train);
         let hits = |embedded: &Samples| data.hits(&split, embedded, self.voters(), context);
@@ -77,9 +82,15 @@ pub(crate) struct MetricStage {
 
 impl MetricStage {
     /// Fits with a regularisation other than the stage's own.
-    pub fn fit_with(&self, regularization: Option<f64>, data: &Training, context: &Context) -> Result<Fitted> {
+    pub fn fit_with(
+        &self,
+        regularization: Option<f64>,
+        data: &Training,
+        context: &Context,
+    ) -> Result<Fitted> {
         let Optimiser { n_components, max_iter, .. } = self.optimiser;
-        let (axes, _) = Pca::leading(MOST_AXES.max(n_components.unwrap_or(0))).linear(data, context)?;
+        let (axes, _) =
+            Pca::leading(MOST_AXES.max(n_components.unwrap_or(0))).linear(data, context)?;
         let points = maps::apply(&[axes.clone().into()], &data.samples, context)?;
         let points = Samples::computed(points.to_f64().into_owned(), points.columns());
         let dimensions = points.columns().min(n_components.unwrap_or(usize::MAX));
@@ -91,7 +102,10 @@ impl MetricStage {
         let loss = self.method.loss(data, context)?;
         let mut descent = Descent::new(&points, &*loss, dimensions, context)?;
         descent.run(regularization, max_iter, context)?;
-        let directions = linalg::multiply(axes.directions(), widest_first(descent.map(), &points)?.as_ref());
+        let directions = linalg::multiply(
+            axes.directions(),
+            widest_first(descent.map(), &points, context)?.as_ref(),
+        );
 
         let mut fitted = Fitted::of(Linear::oriented(axes.mean(), directions.as_ref()));
         note_shortfall(n_components, dimensions, &mut fitted);
@@ -103,7 +117,13 @@ impl MetricStage {
     }
 
     /// The method's usual regularisation, unless another is clearly better on held-out cases.
-    fn validate(&self, data: &Training, points: &Samples, dimensions: usize, context: &Context) -> Result<f64> {
+    fn validate(
+        &self,
+        data: &Training,
+        points: &Samples,
+        dimensions: usize,
+        context: &Context,
+    ) -> Result<f64> {
         let mut tried: Vec<(f64, Vec<bool>)> = Vec::new();
         self.method.holdout(data, context, &mut |holdout| {
             let part = points.select(holdout.rows);
@@ -114,8 +134,11 @@ impl MetricStage {
             }
             Ok(())
         })?;
-        let usual = tried.iter().find(|(regularization, _)| *regularization == self.method.usual_regularization());
-        let best = tried.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
+        let usual = tried
+            .iter()
+            .find(|(regularization, _)| *regularization == self.method.usual_regularization());
+        let best =
+            tried.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
         Ok(match usual.zip(best).filter(|(usual, _)| !usual.1.is_empty()) {
             Some((usual, best)) if clearly_better(&best.1, &usual.1, DOUBT) => best.0,
             Some((usual, _)) => usual.0,
@@ -125,13 +148,16 @@ impl MetricStage {
 }
 
 fn embed(points: &Samples, map: &Mat<f64>) -> Samples<'static> {
-    Samples::from_matrix(linalg::multiply(linalg::as_rows(&points.to_f64(), map.nrows()), map.as_ref()).as_ref())
+    Samples::from_matrix(
+        linalg::multiply(linalg::as_rows(&points.to_f64(), map.nrows()), map.as_ref()).as_ref(),
+    )
 }
 
 /// The same metric, rotated so that its leading dimensions hold the most variance.
-fn widest_first(map: &Mat<f64>, points: &Samples) -> Result<Mat<f64>> {
+fn widest_first(map: &Mat<f64>, points: &Samples, context: &Context) -> Result<Mat<f64>> {
     let total = linalg::gram(linalg::as_rows(&points.to_f64(), map.nrows()));
-    let (_, rotation) = Eigen::top(linalg::restricted(total.as_ref(), map.as_ref()), map.ncols())?;
+    let (_, rotation) =
+        Eigen::top(linalg::restricted(total.as_ref(), map.as_ref()), map.ncols(), context)?;
     Ok(linalg::multiply(map.as_ref(), rotation.as_ref()))
 }
 

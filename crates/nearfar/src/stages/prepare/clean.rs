@@ -20,7 +20,9 @@ impl Method for Clean {
         let (samples, labels) = data.gallery()?;
         let want = |_| crate::neighbors::Want::nearest(self.k);
         let found = crate::neighbors::among(&samples, None, Among::All, &want, context)?;
-        let contradicted = |row: &usize| found.list(*row).all(|(other, _)| labels.class(other) != labels.class(*row));
+        let contradicted = |row: &usize| {
+            found.list(*row).all(|(other, _)| labels.class(other) != labels.class(*row))
+        };
 
         let (origins, mut fitted) = (&data.labelled()?.origins, Fitted::default());
         for members in labels.members() {
@@ -30,7 +32,11 @@ impl Method for Clean {
             }
         }
         fitted.left_out.sort_unstable();
-        fitted.notes.push(format!("left out {} of {} samples", fitted.left_out.len(), samples.rows()));
+        fitted.notes.push(format!(
+            "left out {} of {} samples",
+            fitted.left_out.len(),
+            samples.rows()
+        ));
         Ok(fitted)
     }
 }

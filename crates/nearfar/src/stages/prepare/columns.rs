@@ -24,7 +24,10 @@ parameters! {
 impl Method for Standardize {
     fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
         let statistics = data.statistics();
-        let factors = statistics.deviation.iter().map(|&spread| if spread > 0.0 { 1.0 / spread } else { 0.0 });
+        let factors = statistics
+            .deviation
+            .iter()
+            .map(|&spread| if spread > 0.0 { 1.0 / spread } else { 0.0 });
         Ok(Fitted::of(Scaling::new(statistics.mean.clone(), factors.collect())))
     }
 }

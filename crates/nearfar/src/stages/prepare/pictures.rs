@@ -19,7 +19,11 @@ impl Method for Resize {
     fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
         let from = data.image()?;
         let scaled = |side: usize, to: usize, of: usize| ((side * to + of / 2) / of).max(1);
-        let width = self.width.unwrap_or(scaled(from.width, self.height.unwrap_or(from.height), from.height));
+        let width = self.width.unwrap_or(scaled(
+            from.width,
+            self.height.unwrap_or(from.height),
+            from.height,
+        ));
         let height = self.height.unwrap_or(scaled(from.height, width, from.width));
         let chosen = vec![("width", width.into()), ("height", height.into())];
         Ok(Fitted { chosen, ..filter(data, Filter::Resize(ImageShape::new(width, height)))? })
@@ -50,7 +54,7 @@ parameters! {
     /// Histograms of gradient directions over a grid of cells, after Dalal and Triggs (2005).
     pub struct Hog {
         /// Cells along a picture's longer side.
-        cells: usize = 8, in 1..=256, search [6, 8, 12];
+        cells: usize = 6, in 1..=256, search [4, 6, 8, 12];
         /// Directions in a histogram.
         bins: usize = 12, in 2..=64;
         /// The blur, in pixels, before gradients are taken.
@@ -63,7 +67,10 @@ parameters! {
 impl Method for Hog {
     fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
         let Self { cells, bins, smoothing, signed } = *self;
-        filter(data, Filter::Hog(Gradients { grid: grid(data.image()?, cells), bins, smoothing, signed }))
+        filter(
+            data,
+            Filter::Hog(Gradients { grid: grid(data.image()?, cells), bins, smoothing, signed }),
+        )
     }
 }
 
@@ -79,7 +86,13 @@ parameters! {
 
 impl Method for Lbp {
     fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
-        filter(data, Filter::Lbp(Patterns { grid: grid(data.image()?, self.cells), radius: self.radius as u8 }))
+        filter(
+            data,
+            Filter::Lbp(Patterns {
+                grid: grid(data.image()?, self.cells),
+                radius: self.radius as u8,
+            }),
+        )
     }
 }
 

@@ -28,7 +28,11 @@ parameters! {
 impl Method for Rbf {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         let (statistics, columns) = (data.statistics(), data.samples.columns());
-        ensure!(statistics.variance() > 0.0, Data, "all samples are the same, so there is nothing to learn from");
+        ensure!(
+            statistics.variance() > 0.0,
+            Data,
+            "all samples are the same, so there is nothing to learn from"
+        );
         let width = self.width.unwrap_or(self.scale * 2.0 * statistics.variance());
         let kernel = |rows: &[usize]| {
             let landmarks = data.centred().gather(rows.iter().copied(), &statistics.mean);
@@ -36,7 +40,8 @@ impl Method for Rbf {
         };
         let mut rows = data.shuffled(context);
         rows.truncate(self.landmarks);
-        let landmarks = Samples::computed(data.samples.select(&rows).to_f64().into_owned(), columns);
+        let landmarks =
+            Samples::computed(data.samples.select(&rows).to_f64().into_owned(), columns);
         let similarities = maps::apply(&[kernel(&rows).into()], &landmarks, context)?;
 
         // With K = L·L' among the landmarks, L⁻¹·k(x) has the kernel as its inner product.
@@ -47,7 +52,10 @@ impl Method for Rbf {
         let mut whitening = Mat::identity(kept.len(), kept.len());
         linalg::solve_lower_transposed(pivoted.triangle().as_ref(), whitening.as_mut());
 
-        let maps = vec![kernel(&kept).into(), Linear::new(vec![0.0; kept.len()], whitening.as_ref()).into()];
+        let maps = vec![
+            kernel(&kept).into(),
+            Linear::new(vec![0.0; kept.len()], whitening.as_ref()).into(),
+        ];
         Ok(Fitted { maps, chosen: vec![("width", Value::Number(width))], ..Fitted::default() })
     }
 }

@@ -46,7 +46,12 @@ impl Keep {
     }
 
     /// The fewest and the most directions that may be kept.
-    pub fn bounds(self, asked: Option<usize>, classes: Option<usize>, rank: usize) -> (usize, usize) {
+    pub fn bounds(
+        self,
+        asked: Option<usize>,
+        classes: Option<usize>,
+        rank: usize,
+    ) -> (usize, usize) {
         let spanned = classes.filter(|&classes| classes > 1).map(|classes| rank.min(classes - 1));
         let most = if self == Self::Classes { spanned.unwrap_or(rank) } else { rank };
         let count = match (asked, self, spanned) {
@@ -61,7 +66,11 @@ impl Keep {
 
 pub(crate) fn check_components(asked: Option<usize>, data: &Training) -> Result<()> {
     let (asked, columns) = (asked.unwrap_or(0), data.features.max(data.samples.columns()));
-    ensure!(asked <= columns, Data, "n_components is {asked}, but the data has only {columns} feature(s)");
+    ensure!(
+        asked <= columns,
+        Data,
+        "n_components is {asked}, but the data has only {columns} feature(s)"
+    );
     Ok(())
 }
 
@@ -69,24 +78,39 @@ pub(crate) fn check_components(asked: Option<usize>, data: &Training) -> Result<
 pub(crate) fn note_shortfall(asked: Option<usize>, kept: usize, fitted: &mut Fitted) {
     fitted.chosen.push(("n_components", kept.into()));
     if let Some(asked) = asked.filter(|&asked| asked > kept) {
-        fitted.notes.push(format!("n_components is {asked}, but the data gives only {kept} directions"));
+        fitted
+            .notes
+            .push(format!("n_components is {asked}, but the data gives only {kept} directions"));
     }
 }
 
 /// The fewest leading directions, `least` or more, with the best leave-one-out 1-NN accuracy.
-pub(super) fn validated(data: &Training, centred: Centred, directions: &Mat<f64>, least: usize, context: &Context) -> Result<usize> {
+pub(super) fn validated(
+    data: &Training,
+    centred: Centred,
+    directions: &Mat<f64>,
+    least: usize,
+    context: &Context,
+) -> Result<usize> {
     let labels = data.labels()?;
-    let mut rows = if data.originals > MOST_PROBES { data.shuffled(context) } else { (0..data.originals).collect() };
+    let mut rows = if data.originals > MOST_PROBES {
+        data.shuffled(context)
+    } else {
+        (0..data.originals).collect()
+    };
     rows.retain(|&row| labels.class(row).is_some());
     rows.truncate(MOST_ROWS);
     let classes: Vec<u32> = rows.iter().map(|&row| labels.codes()[row]).collect();
 
     let points = centred.gather(rows.iter().copied(), &centred.statistics.mean);
-    let embedded = linalg::multiply(linalg::as_rows(&points, centred.columns()), directions.as_ref());
+    let embedded =
+        linalg::multiply(linalg::as_rows(&points, centred.columns()), directions.as_ref());
     let (embedded, probes) = (Samples::from_matrix(embedded.as_ref()), rows.len().min(MOST_PROBES));
     let tags: Vec<u32> = (0..rows.len() as u32).collect();
-    let (gallery, probes) = ((&embedded, &classes[..]), (&embedded.slice(0..probes), &classes[..probes]));
+    let (gallery, probes) =
+        ((&embedded, &classes[..]), (&embedded.slice(0..probes), &classes[..probes]));
     let correct = votes_by_dimension(gallery, probes, Some((&tags, &tags)), 1, context)?;
-    let best = (least..=correct.len()).rev().max_by(|&a, &b| correct[a - 1].total_cmp(&correct[b - 1]));
+    let best =
+        (least..=correct.len()).rev().max_by(|&a, &b| correct[a - 1].total_cmp(&correct[b - 1]));
     Ok(best.unwrap_or(least))
 }

@@ -21,7 +21,12 @@ parameters! {
 
 impl Spectral for Graphs {
     fn problem(&self, data: &Frame) -> Result<Problem> {
-        let absent = || Error::Data("it needs a function that makes the graphs, which only Rust and Python can give".into());
+        let absent = || {
+            Error::Data(
+                "it needs a function that makes the graphs, which only Rust and Python can give"
+                    .into(),
+            )
+        };
         let made = data.hints.graphs.as_ref().ok_or_else(absent)?(data.samples, data.labels()?)?;
         let edges = |links| scatter::edges(data, &Graph::new(data.rows(), links)?.averaged());
         let (intrinsic, penalty) = (edges(made.intrinsic)?, edges(made.penalty)?);

@@ -17,25 +17,28 @@ impl Spectral for Ladp {
     /// summing to 1, the gain αE(N - W) + (1 - α)Z'WZ is Z'(W - αN)Z + αZ'(D_N - D_W)Z.
     fn problem(&self, data: &Frame) -> Result<Problem> {
         let (rows, labels) = (data.rows(), data.labels()?);
-        let mean_squared_distance = 2.0 * data.compact.statistics.variance() * rows as f64 / (rows - 1) as f64;
+        let mean_squared_distance =
+            2.0 * data.compact.statistics.variance() * rows as f64 / (rows - 1) as f64;
         let empty = || (vec![0.0; rows], vec![0.0; rows]);
-        let (adjacency, (near_degrees, kin_degrees)) = scatter::all_pairs(data, empty, |row, entries, degrees| {
-            mark_neighbours(row, entries, mean_squared_distance);
-            let kin: Vec<usize> = labels.kin(row).iter().copied().filter(|&other| entries[other] > 0.0).collect();
-            let near = vectorized!(kernels::sum(entries));
-            let share = 1.0 / near.max(1.0);
-            vectorized!(for (entry, degree) in entries.iter_mut().zip(&mut degrees.0) {
-                *degree += 0.5 * share * *entry;
-                *entry *= -self.alpha * share;
-            });
-            degrees.0[row] += 0.5 * near * share;
-            for &other in &kin {
-                let share = 1.0 / kin.len() as f64;
-                entries[other] += share;
-                degrees.1[other] += 0.5 * share;
-                degrees.1[row] += 0.5 * share;
-            }
-        })?;
+        let (adjacency, (near_degrees, kin_degrees)) =
+            scatter::all_pairs(data, empty, |row, entries, degrees| {
+                mark_neighbours(row, entries, mean_squared_distance);
+                let kin: Vec<usize> =
+                    labels.kin(row).iter().copied().filter(|&other| entries[other] > 0.0).collect();
+                let near = vectorized!(kernels::sum(entries));
+                let share = 1.0 / near.max(1.0);
+                vectorized!(for (entry, degree) in entries.iter_mut().zip(&mut degrees.0) {
+                    *degree += 0.5 * share * *entry;
+                    *entry *= -self.alpha * share;
+                });
+                degrees.0[row] += 0.5 * near * share;
+                for &other in &kin {
+                    let share = 1.0 / kin.len() as f64;
+                    entries[other] += share;
+                    degrees.1[other] += 0.5 * share;
+                    degrees.1[row] += 0.5 * share;
+                }
+            })?;
         let cost = scatter::degrees(data, &kin_degrees)?;
         let gain = adjacency + self.alpha * (scatter::degrees(data, &near_degrees)? - &cost);
         Ok(Problem::ratio(gain, cost, Scaling::Unit))

@@ -22,7 +22,11 @@ impl Spectral for Lde {
             let graph = data.neighbors(k, among)?.symmetrized();
             scatter::edges(data, &self.weights.apply(graph, self.width, data))
         };
-        Ok(Problem::ratio(edges(self.k_between, Among::Rivals)?, edges(self.k_within, Among::Kin)?, Scaling::Cost))
+        Ok(Problem::ratio(
+            edges(self.k_between, Among::Rivals)?,
+            edges(self.k_within, Among::Kin)?,
+            Scaling::Cost,
+        ))
     }
 
     fn traits(&self) -> Traits {

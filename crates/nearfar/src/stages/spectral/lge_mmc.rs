@@ -25,10 +25,15 @@ impl Spectral for LgeMmc {
     fn problem(&self, data: &Frame) -> Result<Problem> {
         let kin = data.neighbors(self.k_within, Among::Kin)?.reconstructing(data.compact.samples);
         let within = scatter::residuals(data, &kin)?;
-        let between = scatter::edges(data, &data.neighbors(self.k_between, Among::Rivals)?.averaged())?;
+        let between =
+            scatter::edges(data, &data.neighbors(self.k_between, Among::Rivals)?.averaged())?;
         Ok(match self.form {
             Form::Margin => Problem::Difference(between - self.mu * within),
-            Form::Printed => Problem::ratio(self.mu * between - within, data.moments.total.clone(), Scaling::Cost),
+            Form::Printed => Problem::ratio(
+                self.mu * between - within,
+                data.moments.total.clone(),
+                Scaling::Cost,
+            ),
         })
     }
 

@@ -33,20 +33,24 @@ impl Method for Lle {
             let mut rows = data.shuffled(context);
             rows.truncate(MOST_ANCHORS);
             let mut fitted = self.fit(&data.select(&rows), context)?;
-            fitted.notes.push(format!("embedded a sample of {} rows, and placed the rest", rows.len()));
+            fitted
+                .notes
+                .push(format!("embedded a sample of {} rows, and placed the rest", rows.len()));
             return Ok(fitted);
         }
         let found = data.neighbors.at_least(self.k, Among::All, &data.samples, None, context)?;
         let graph = Graph::of_neighbors(&found, self.k).reconstructing(&data.samples);
 
         let classes = data.labels().map_or(1, |labels| labels.classes());
-        let default = UNLABELLED_DIMENSION.max(classes - 1).min(data.statistics().varying().len().max(1));
+        let default =
+            UNLABELLED_DIMENSION.max(classes - 1).min(data.statistics().varying().len().max(1));
         let count = self.n_components.unwrap_or(default).min(data.rows() - 1);
-        let (values, places) = Eigen::top(negated_cost(&graph), count)?;
+        let (values, places) = Eigen::top(negated_cost(&graph), count, context)?;
 
         let places = Linear::oriented(&vec![0.0; data.rows()], places.as_ref());
         let anchors = data.samples.view().into_owned();
-        let mut fitted = Fitted::of(Placement::new(self.k, anchors, Samples::from_matrix(places.directions())));
+        let mut fitted =
+            Fitted::of(Placement::new(self.k, anchors, Samples::from_matrix(places.directions())));
         fitted.eigenvalues = values.iter().map(|value| -value).collect();
         note_shortfall(self.n_components, count, &mut fitted);
         Ok(fitted)

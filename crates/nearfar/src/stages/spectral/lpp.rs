@@ -46,7 +46,11 @@ impl Spectral for Lpp {
 
 /// The directions along which linked samples lie closest.
 pub(super) fn preserving(graph: &Graph, data: &Frame) -> Result<Problem> {
-    Ok(Problem::ratio(scatter::adjacency(data, graph)?, scatter::degrees(data, &graph.degrees())?, Scaling::Unit))
+    Ok(Problem::ratio(
+        scatter::adjacency(data, graph)?,
+        scatter::degrees(data, &graph.degrees())?,
+        Scaling::Unit,
+    ))
 }
 
 fn within(radius: f64, data: &Frame) -> Result<Graph> {
@@ -56,6 +60,10 @@ fn within(radius: f64, data: &Frame) -> Result<Graph> {
     let found = neighbors::among(data.samples, None, Among::All, &want, data.context)?;
     let longest = (0..data.rows()).map(|row| found.rows(row).len()).max().unwrap_or(0);
     ensure!(longest > 0, Data, "no two samples lie within the radius {radius}. Raise it");
-    ensure!(longest <= most, Data, "the radius {radius} gives a sample over {most} neighbours. Lower it");
+    ensure!(
+        longest <= most,
+        Data,
+        "the radius {radius} gives a sample over {most} neighbours. Lower it"
+    );
     Ok(Graph::of_neighbors(&found, most))
 }

@@ -16,9 +16,13 @@ parameters! {
 
 impl Spectral for Lsda {
     fn problem(&self, data: &Frame) -> Result<Problem> {
-        let graph = |k, among| data.neighbors(k, among).map(|g| if self.mutual { g.mutual() } else { g.symmetrized() });
-        let (kin, rivals) = (graph(self.k_within, Among::Kin)?, graph(self.k_between, Among::Rivals)?);
-        let gain = self.alpha * scatter::edges(data, &rivals)? + (1.0 - self.alpha) * scatter::adjacency(data, &kin)?;
+        let graph = |k, among| {
+            data.neighbors(k, among).map(|g| if self.mutual { g.mutual() } else { g.symmetrized() })
+        };
+        let (kin, rivals) =
+            (graph(self.k_within, Among::Kin)?, graph(self.k_between, Among::Rivals)?);
+        let gain = self.alpha * scatter::edges(data, &rivals)?
+            + (1.0 - self.alpha) * scatter::adjacency(data, &kin)?;
         Ok(Problem::ratio(gain, scatter::degrees(data, &kin.degrees())?, Scaling::Unit))
     }
 

@@ -1,7 +1,7 @@
 use super::prelude::*;
+use crate::Neighbors;
 use crate::graph::Graph;
 use crate::neighbors::{self, Want};
-use crate::Neighbors;
 
 parameters! {
     /// Marginal Fisher analysis (Yan et al., 2007): each class's closest rival pairs apart, near kin
@@ -31,7 +31,8 @@ impl Mfa {
     /// ends inside that bound are searched again.
     fn marginal_pairs(&self, data: &Frame) -> Result<Graph> {
         let labels = data.labels()?;
-        let first = data.nearest(self.k_between.div_ceil(data.rows() / labels.classes()) + 1, Among::Rivals)?;
+        let first = data
+            .nearest(self.k_between.div_ceil(data.rows() / labels.classes()) + 1, Among::Rivals)?;
         let bound = |rows: &Vec<usize>| {
             self.shortest(rows, &first).get(self.k_between - 1).map_or(f64::INFINITY, |pair| pair.0)
         };
@@ -39,15 +40,20 @@ impl Mfa {
         let bound = |row: usize| bounds[labels.codes()[row] as usize];
         let unfinished = |row: usize| first.reach(row) <= bound(row);
         let want = |row| Want::within(bound(row), if unfinished(row) { self.k_between } else { 0 });
-        let second = neighbors::among(data.samples, Some(labels), Among::Rivals, &want, data.context)?;
-        let found = Neighbors::from_fn(data.rows(), |row| if unfinished(row) { &second } else { &first }.list(row));
+        let second =
+            neighbors::among(data.samples, Some(labels), Among::Rivals, &want, data.context)?;
+        let found = Neighbors::from_fn(data.rows(), |row| {
+            if unfinished(row) { &second } else { &first }.list(row)
+        });
         let pairs = labels.members().iter().flat_map(|rows| self.shortest(rows, &found));
         Graph::new(data.rows(), pairs.map(|(_, row, rival)| (row, rival, 1.0)))
     }
 
     /// The shortest pairs that start at these rows, as (squared length, row, rival).
     fn shortest(&self, rows: &[usize], found: &Neighbors) -> Vec<(f64, usize, usize)> {
-        let pairs = rows.iter().flat_map(|&row| found.list(row).map(move |(rival, length)| (length, row, rival)));
+        let pairs = rows
+            .iter()
+            .flat_map(|&row| found.list(row).map(move |(rival, length)| (length, row, rival)));
         let mut pairs: Vec<_> = pairs.collect();
         pairs.sort_unstable_by_key(|&(length, row, rival)| (length.to_bits(), row, rival));
         pairs.truncate(self.k_between);

@@ -24,7 +24,9 @@ mod udp;
 mod unlabelled;
 
 pub(crate) use cmvm::Cmvm;
-pub(crate) use dimension::{Dimension, Keep, UNLABELLED_DIMENSION, check_components, note_shortfall};
+pub(crate) use dimension::{
+    Dimension, Keep, UNLABELLED_DIMENSION, check_components, note_shortfall,
+};
 pub(crate) use graphs::Graphs;
 pub(crate) use ladp::Ladp;
 pub(crate) use lda::Lda;

@@ -5,7 +5,7 @@ use faer::Mat;
 use super::{check_components, note_shortfall};
 use crate::error::Result;
 use crate::maps::Linear;
-use crate::solve::{Problem, Solver, Space};
+use crate::solve::{Basis, Problem, Solver, Space};
 use crate::stages::{Fitted, Method, Training, parameters};
 use crate::{Context, linalg};
 
@@ -25,16 +25,21 @@ impl Pca {
     /// The axes in the coordinates of `space`. The eigenvalues are the variances along them.
     pub fn solve(&self, space: &Space, context: &Context) -> Result<(Mat<f64>, Fitted)> {
         let total = &space.moments.total;
-        let solver = Solver::new(Problem::Difference(total.clone()), &space.basis, 0.0, context)?;
+        // In double precision, the eigenvalues themselves show the rank.
+        let varying = Basis::varying(&space.moments);
+        let basis = if space.moments.noise > 0.0 { space.basis()? } else { &varying };
+        let solver = Solver::new(Problem::Difference(total.clone()), basis, 0.0, context)?;
         let (mut fitted, asked) = (Fitted::default(), self.n_components.unwrap_or(usize::MAX));
 
-        let wanted = if self.energy < 1.0 { self.energy * linalg::trace(total) } else { f64::INFINITY };
+        let wanted =
+            if self.energy < 1.0 { self.energy * linalg::trace(total) } else { f64::INFINITY };
         let values = solver.variances(asked, wanted);
         let enough = values.iter().sum::<f64>() >= wanted;
         note_shortfall(self.n_components.filter(|_| !enough), values.len(), &mut fitted);
 
         let mut axes = solver.directions(&values)?;
-        fitted.eigenvalues = values.iter().map(|value| value / (space.moments.rows - 1) as f64).collect();
+        fitted.eigenvalues =
+            values.iter().map(|value| value / (space.moments.rows - 1) as f64).collect();
         if self.whiten {
             linalg::scale_columns(&mut axes, |axis, _| 1.0 / fitted.eigenvalues[axis].sqrt());
         }
@@ -45,7 +50,10 @@ impl Pca {
     pub fn linear(&self, data: &Training, context: &Context) -> Result<(Linear, Fitted)> {
         let space = data.space(context)?;
         let (axes, fitted) = self.solve(space, context)?;
-        Ok((Linear::oriented(&data.statistics().mean, space.lift(axes, data.centred()).as_ref()), fitted))
+        Ok((
+            Linear::oriented(&data.statistics().mean, space.lift(axes, data.centred()).as_ref()),
+            fitted,
+        ))
     }
 
     /// At most `count` plain principal axes.

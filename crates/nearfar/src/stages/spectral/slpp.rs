@@ -26,11 +26,18 @@ impl Spectral for Slpp {
         let (edges, degrees) = if self.weights == Weights::Heat {
             let rate = 1.0 / self.width.map_or_else(|| mean_squared_link(data), Ok)?.max(1e-300);
             let (mut edges, degrees) = scatter::kin_pairs(data, &[|_| 1.0], |_, entries| {
-                vectorized!(entries.iter_mut().for_each(|entry| *entry = kernels::exp_negative(*entry * rate)));
+                vectorized!(
+                    entries
+                        .iter_mut()
+                        .for_each(|entry| *entry = kernels::exp_negative(*entry * rate))
+                );
             })?;
             (edges.remove(0), degrees)
         } else {
-            (scatter::within_classes(data)?, (0..data.rows()).map(|row| (labels.kin(row).len() - 1) as f64).collect())
+            (
+                scatter::within_classes(data)?,
+                (0..data.rows()).map(|row| (labels.kin(row).len() - 1) as f64).collect(),
+            )
         };
         let cost = scatter::degrees(data, &degrees)?;
         Ok(Problem::ratio(&cost - edges, cost, Scaling::Unit))
@@ -46,7 +53,12 @@ fn mean_squared_link(data: &Frame) -> Result<f64> {
     let (mut lengths, mut links) = (0.0, 0.0);
     for rows in data.labels()?.members() {
         let (size, mean) = (rows.len() as f64, data.compact.mean_of(rows));
-        lengths += 2.0 * size * rows.iter().map(|&row| data.compact.samples.squared_distance(row, &mean)).sum::<f64>();
+        lengths += 2.0
+            * size
+            * rows
+                .iter()
+                .map(|&row| data.compact.samples.squared_distance(row, &mean))
+                .sum::<f64>();
         links += size * (size - 1.0);
     }
     Ok(lengths / links)

@@ -55,30 +55,38 @@ pub(crate) struct SpectralStage {
 }
 
 impl SpectralStage {
-    /// Reduces a problem in `space`, and records the shrinkage that it chose.
-    pub fn solver<'a>(&self, problem: Problem, space: &'a Space, fitted: &mut Fitted, context: &Context) -> Result<Solver<'a>> {
+    /// The shrinkage that was given, or else the one that suits the rows of `space`.
+    pub fn shrinkage(&self, space: &Space, context: &Context) -> Result<f64> {
         let traits = self.method.traits();
-        let shrinkage = match self.shrinkage.shrinkage {
-            _ if !traits.shrinks => 0.0,
-            Some(given) => given,
-            None => space.automatic_shrinkage(traits.supervised)?,
-        };
-        if traits.shrinks {
-            fitted.chosen.push(("shrinkage", Value::Number(shrinkage)));
+        match self.shrinkage.shrinkage {
+            _ if !traits.shrinks => Ok(0.0),
+            Some(given) => Ok(given),
+            None => space.automatic_shrinkage(traits.supervised, context),
         }
-        context.check()?;
-        Solver::new(problem, &space.basis, shrinkage, context)
     }
 
     /// The directions to keep, in the coordinates of `data`'s space.
-    fn directions(&self, solver: &Solver, data: &Training, fitted: &mut Fitted, context: &Context) -> Result<Mat<f64>> {
+    fn directions(
+        &self,
+        solver: &Solver,
+        data: &Training,
+        fitted: &mut Fitted,
+        context: &Context,
+    ) -> Result<Mat<f64>> {
         let (space, keep) = (data.space(context)?, self.method.traits().keep);
         let classes = data.labels().ok().map(|labels| labels.classes());
-        let (least, most) = keep.bounds(self.dimension.n_components, classes, space.basis.rank());
+        let (least, most) =
+            keep.bounds(self.dimension.n_components, classes, space.basis()?.rank());
         fitted.eigenvalues = solver.values(most);
         let mut directions = solver.directions(&fitted.eigenvalues)?;
         if least < most {
-            let count = dimension::validated(data, space.coordinates(data.centred()), &directions, least, context)?;
+            let count = dimension::validated(
+                data,
+                space.coordinates(data.centred()),
+                &directions,
+                least,
+                context,
+            )?;
             directions.truncate(directions.nrows(), count);
             fitted.eigenvalues.truncate(count);
         }
@@ -87,16 +95,36 @@ impl SpectralStage {
     }
 
     /// Fits with the graphs of `graphs`, which holds the same rows as `data` in other columns.
-    pub fn fit_with_graphs(&self, data: &Training, graphs: &Training, context: &Context) -> Result<Fitted> {
+    pub fn fit_with_graphs(
+        &self,
+        data: &Training,
+        graphs: &Training,
+        context: &Context,
+    ) -> Result<Fitted> {
         let space = data.space(context)?;
         let frame = graphs.frame_in(space.coordinates(data.centred()), &space.moments, context);
-        self.fit_problem(self.method.problem(&frame)?, data, context)
+        self.fit_problem(
+            self.method.problem(&frame)?,
+            self.shrinkage(space, context)?,
+            data,
+            context,
+        )
     }
 
-    fn fit_problem(&self, problem: Problem, data: &Training, context: &Context) -> Result<Fitted> {
+    fn fit_problem(
+        &self,
+        problem: Problem,
+        shrinkage: f64,
+        data: &Training,
+        context: &Context,
+    ) -> Result<Fitted> {
         let (space, mut fitted) = (data.space(context)?, Fitted::default());
-        let solver = self.solver(problem, space, &mut fitted, context)?;
-        let directions = space.lift(self.directions(&solver, data, &mut fitted, context)?, data.centred());
+        let solver = Solver::new(problem, space.basis()?, shrinkage, context)?;
+        fitted.chosen.extend(
+            self.method.traits().shrinks.then_some(("shrinkage", Value::Number(shrinkage))),
+        );
+        let directions =
+            space.lift(self.directions(&solver, data, &mut fitted, context)?, data.centred());
         fitted.maps.push(Linear::oriented(&data.statistics().mean, directions.as_ref()).into());
         Ok(fitted)
     }
@@ -106,11 +134,21 @@ impl Method for SpectralStage {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         check_components(self.dimension.n_components, data)?;
         let traits = self.method.traits();
-        if traits.uses_unlabelled() && self.unlabelled.unlabelled_weight > 0.0 && data.complete_labels().is_none() {
-            return self.fit_problem(self.unlabelled.problem(&*self.method, data, context)?, data, context);
+        if traits.uses_unlabelled()
+            && self.unlabelled.unlabelled_weight > 0.0
+            && data.complete_labels().is_none()
+        {
+            let shrinkage = self.shrinkage(data.labelled()?.space(context)?, context)?;
+            return self.fit_problem(
+                self.unlabelled.problem(&*self.method, data, context)?,
+                shrinkage,
+                data,
+                context,
+            );
         }
         let data = if traits.supervised { data.labelled()? } else { data };
-        self.fit_problem(self.method.problem(&data.frame(context)?)?, data, context)
+        let shrinkage = self.shrinkage(data.space(context)?, context)?;
+        self.fit_problem(self.method.problem(&data.frame(context)?)?, shrinkage, data, context)
     }
 
     fn n_components(&self) -> Option<usize> {

@@ -4,7 +4,7 @@ use super::SpectralStage;
 use crate::data::{Centred, ColumnStatistics};
 use crate::error::Result;
 use crate::maps::{self, Bilinear, Linear};
-use crate::solve::{Gain, Problem, Scaling, Space};
+use crate::solve::{Gain, Problem, Solver, Space};
 use crate::stages::{Fitted, Method, Supervised, Training, parameters};
 use crate::{Context, linalg};
 
@@ -12,7 +12,7 @@ parameters! {
     /// Learns a row and a column projection of pictures in turn, from a graph embedding's own
     /// graphs, as in `two_sided(ladp)`.
     ///
-    /// The picture X becomes U'XV. No matrix is larger than a picture's side squared, and the
+    /// The picture X becomes U'XV, with U and V orthonormal. No matrix is larger than a picture's side squared, and the
     /// embedding's own n_components is not used.
     pub struct Sides {
         /// Columns to keep.
@@ -31,24 +31,39 @@ pub(crate) struct TwoSided {
 
 impl TwoSided {
     /// The best `count` directions for the vectors of length `width` that each row of `lines` holds.
-    fn solve(&self, lines: &crate::Samples, width: usize, count: usize, data: &Training, context: &Context) -> Result<Mat<f64>> {
+    fn solve(
+        &self,
+        lines: &crate::Samples,
+        width: usize,
+        count: usize,
+        data: &Training,
+        context: &Context,
+    ) -> Result<Mat<f64>> {
         let statistics = ColumnStatistics::of(lines);
         let input = Centred { width, ..Centred::new(lines, &statistics) };
         let space = Space::new(input, data.complete_labels(), context)?;
-        let mut problem = self.embedding.method.problem(&data.frame_in(space.coordinates(input), &space.moments, context))?;
-        if let Problem::Ratio { gain, scaling, .. } = &mut problem {
-            // The side takes as many directions as it is asked for, whatever the gain's rank.
-            if let Gain::Factor(factor) = gain {
-                *gain = Gain::Full(linalg::gram(factor.transpose()));
-            }
-            if crate::solve::knob("TS", 0.0) > 0.0 { *scaling = Scaling::Unit; }
+        let mut problem = self.embedding.method.problem(&data.frame_in(
+            space.coordinates(input),
+            &space.moments,
+            context,
+        ))?;
+        // The side takes as many directions as it is asked for, whatever the gain's rank.
+        if let Problem::Ratio { gain, .. } = &mut problem
+            && let Gain::Factor(factor) = gain
+        {
+            *gain = Gain::Full(linalg::gram(factor.transpose()));
         }
-        let solver = self.embedding.solver(problem, &space, &mut Fitted::default(), context)?;
-        let mut directions = space.lift(solver.directions(&solver.values(count))?, input);
-        if crate::solve::knob("TS", 0.0) > 1.0 { directions = linalg::orthonormal(directions.as_ref()); }
-        // Neither side may carry the data's units, or they would compound.
-        let size = directions.norm_l2().max(f64::MIN_POSITIVE) / (directions.ncols() as f64).sqrt();
-        Ok(Linear::oriented(&vec![0.0; width], (directions * (1.0 / size)).as_ref()).directions().to_owned())
+        let solver = Solver::new(
+            problem,
+            space.basis()?,
+            self.embedding.shrinkage(&space, context)?,
+            context,
+        )?;
+        let directions = space.lift(solver.directions(&solver.values(count))?, input);
+        // Whitening or skewing both sides would compound, and blow up the finest detail.
+        Ok(Linear::oriented(&vec![0.0; width], linalg::orthonormal(directions.as_ref()).as_ref())
+            .directions()
+            .to_owned())
     }
 }
 
@@ -60,12 +75,21 @@ impl Method for TwoSided {
         }
         let data = if supervised { data.labelled()? } else { data };
         let (shape, mean) = (data.image()?, &data.statistics().mean);
-        let (all_rows, all_columns) = (Mat::identity(shape.height, shape.height), Mat::identity(shape.width, shape.width));
+        let (all_rows, all_columns) =
+            (Mat::identity(shape.height, shape.height), Mat::identity(shape.width, shape.width));
         let (mut left, mut right) = (all_rows.clone(), all_columns.clone());
         for _ in 0..self.sides.rounds {
-            let rows = maps::apply(&[Bilinear::new(shape, mean, [&left, &all_columns], false).into()], &data.samples, context)?;
+            let rows = maps::apply(
+                &[Bilinear::new(shape, mean, [&left, &all_columns], false).into()],
+                &data.samples,
+                context,
+            )?;
             right = self.solve(&rows, shape.width, self.sides.width, data, context)?;
-            let columns = maps::apply(&[Bilinear::new(shape, mean, [&all_rows, &right], true).into()], &data.samples, context)?;
+            let columns = maps::apply(
+                &[Bilinear::new(shape, mean, [&all_rows, &right], true).into()],
+                &data.samples,
+                context,
+            )?;
             left = self.solve(&columns, shape.height, self.sides.height, data, context)?;
         }
         let chosen = vec![("width", right.ncols().into()), ("height", left.ncols().into())];
