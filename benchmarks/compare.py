@@ -17,7 +17,7 @@ from jobs import JOBS
 from sides import OLD_PEERS
 
 # A call is repeated until this much time has gone, and its best time counts.
-BUDGET_SECONDS = 2.0
+BUDGET_SECONDS = 1.0
 MOST_RUNS = 200
 
 OLD_PYTHON = os.environ.get("NEARFAR_OLD_PYTHON", sets.CACHE / "old" / "bin" / "python")
@@ -31,7 +31,11 @@ class Measured(NamedTuple):
 
 
 def resident(field: str) -> float:
-    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))
+    line = next(
+        line
+        for line in Path("/proc/self/status").read_text().splitlines()
+        if line.startswith(field)
+    )
     return int(line.split()[1]) / 1024
 
 
@@ -49,10 +53,16 @@ def work(job: Job, side: str, *extra: int) -> None:
     EXCHANGE.write_bytes(pickle.dumps((min(times), megabytes, np.asarray(result).tolist())))
 
 
-def measure(job: Job, side: str, data: tuple[Any, ...], *extra: int, threads: str | None = None) -> Measured:
+def measure(
+    job: Job, side: str, data: tuple[Any, ...], *extra: int, threads: str | None = None
+) -> Measured:
     python = OLD_PYTHON if side in OLD_PEERS else sys.executable
     environment = os.environ | ({"OMP_NUM_THREADS": threads} if threads else {})
-    subprocess.run([python, "-W", "ignore", __file__, "--work", job.name, side, *map(str, extra)], check=True, env=environment)
+    subprocess.run(
+        [python, "-W", "ignore", __file__, "--work", job.name, side, *map(str, extra)],
+        check=True,
+        env=environment,
+    )
     seconds, megabytes, result = pickle.loads(EXCHANGE.read_bytes())
     return Measured(seconds, megabytes, job.digest(np.array(result), *data))
 
@@ -81,7 +91,11 @@ def row(job: Job, peaks: dict[int, float], scaling: bool) -> tuple[str, bool]:
 
     ratio, equal = peer.seconds / ours.seconds, job.check(ours.result, peer.result, *data)
     share = job.gigaflops and job.gigaflops / ours.seconds / peaks[max(4, data[0].itemsize)]
-    alone = measure(job, "nearfar", data, *extra, threads="1") if scaling and ours.seconds > 0.1 else None
+    alone = (
+        measure(job, "nearfar", data, *extra, threads="1")
+        if scaling and ours.seconds > 0.1
+        else None
+    )
     cells = [
         f"{job.name} | {name} | {shown(peer.seconds)} | {shown(ours.seconds)}",
         f"{ratio:.1f}x" + " (short)" * (ratio < job.must),
@@ -105,7 +119,9 @@ def main() -> int:
     sets.CACHE.mkdir(parents=True, exist_ok=True)
     peaks = {4: peak_gigaflops("f4"), 8: peak_gigaflops("f8")}
     print(f"{os.cpu_count()} cores; peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
-    print("| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours | of peak | over 1 thread |")
+    print(
+        "| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours | of peak | over 1 thread |"
+    )
     print("|---|---|--:|--:|--:|--:|---|--:|--:|--:|")
     met = []
     for job in (job for name, job in JOBS.items() if re.search(arguments.pattern, name)):

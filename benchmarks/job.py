@@ -33,17 +33,27 @@ def same_neighbours(ours: Array, theirs: Array, gallery: Array, queries: Array) 
     """None of our neighbours is farther than the peer's of the same rank."""
 
     def distances(rows: Array) -> Array:
-        return np.sort([((gallery[r].astype(float) - q) ** 2).sum(1) for r, q in zip(rows, queries, strict=True)], 1)
+        return np.sort(
+            [
+                ((gallery[r].astype(float) - q) ** 2).sum(1)
+                for r, q in zip(rows, queries, strict=True)
+            ],
+            1,
+        )
 
     return bool((distances(ours) <= distances(theirs) * (1 + 1e-12)).all())
 
 
 def same_subspace(ours: Array, theirs: Array, *_: Any) -> bool:
     """Rows are directions. Single-precision peers are good to a few thousandths of a radian."""
-    return ours.shape == theirs.shape and bool(scipy.linalg.subspace_angles(ours.T, theirs.T.astype(float)).max() < 0.02)
+    return ours.shape == theirs.shape and bool(
+        scipy.linalg.subspace_angles(ours.T, theirs.T.astype(float)).max() < 0.02
+    )
 
 
-def nearest_accuracy(components: Array, X: Array, y: Array, probes: Array, truth: Array, k: int = 1) -> float:
+def nearest_accuracy(
+    components: Array, X: Array, y: Array, probes: Array, truth: Array, k: int = 1
+) -> float:
     from sklearn.neighbors import KNeighborsClassifier
 
     fitted = KNeighborsClassifier(k).fit(X @ components.T, y)

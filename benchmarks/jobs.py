@@ -48,22 +48,42 @@ def with_probes(load: Loader, share: float = 1.0) -> Callable[[], tuple[Array, .
 
 
 def search(name: str, load: Callable[[], tuple[Array, ...]], **options: Any) -> Job:
-    return Job(f"10-NN, {name}", lambda: load()[::2], sides.our_search, SEARCH_PEERS, same_neighbours, **options)
+    return Job(
+        f"10-NN, {name}",
+        lambda: load()[::2],
+        sides.our_search,
+        SEARCH_PEERS,
+        same_neighbours,
+        **options,
+    )
 
 
 def probes(name: str, load: Callable[[], tuple[Array, ...]]) -> Job:
     def data() -> tuple[Array, Array]:
         return load()[0][:10_000].astype("f4"), load()[2][:500].astype("f4")
 
-    return Job(f"500 single probes, {name}", data, sides.our_probes, {"FAISS": sides.faiss_probes}, same_neighbours, 2)
+    return Job(
+        f"500 single probes, {name}",
+        data,
+        sides.our_probes,
+        {"FAISS": sides.faiss_probes},
+        same_neighbours,
+        2,
+    )
 
 
-def lda(name: str, load: Callable[[], tuple[Array, ...]], wide: bool = False, **options: Any) -> Job:
-    peers = {"scikit-learn": scikit_lda("svd")} | ({} if wide else {"scikit-learn, eigen": scikit_lda("eigen")})
+def lda(
+    name: str, load: Callable[[], tuple[Array, ...]], wide: bool = False, **options: Any
+) -> Job:
+    peers = {"scikit-learn": scikit_lda("svd")} | (
+        {} if wide else {"scikit-learn, eigen": scikit_lda("eigen")}
+    )
     return Job(f"LDA, {name}", load, ours("lda"), peers, as_accurate, **options)
 
 
-def pca(name: str, load: Callable[[], tuple[Array, ...]], kept: float, solvers: str, **options: Any) -> Job:
+def pca(
+    name: str, load: Callable[[], tuple[Array, ...]], kept: float, solvers: str, **options: Any
+) -> Job:
     recipe = f"pca({'energy' if kept < 1 else 'n_components'}={kept})"
     peers = {f"scikit-learn, {solver}": scikit_pca(kept, solver) for solver in solvers.split()}
     return Job(f"PCA to {kept}, {name}", load, ours(recipe), peers, holds_as_much, **options)
@@ -71,7 +91,10 @@ def pca(name: str, load: Callable[[], tuple[Array, ...]], kept: float, solvers: 
 
 def holds_as_much(ours: Array, theirs: Array, X: Array, *_: Any) -> bool:
     centred = X[:: len(X) // 20_000 + 1] - X.mean(0, dtype=float)
-    return ours.shape == theirs.shape and ((centred @ ours.T) ** 2).sum() >= 0.999 * ((centred @ theirs.T) ** 2).sum()
+    return (
+        ours.shape == theirs.shape
+        and ((centred @ ours.T) ** 2).sum() >= 0.999 * ((centred @ theirs.T) ** 2).sum()
+    )
 
 
 def lmnn_loss(components: Array, X: Array, y: Array, *_: Any) -> float:
@@ -79,10 +102,16 @@ def lmnn_loss(components: Array, X: Array, y: Array, *_: Any) -> float:
     embedded, loss = X @ components.T, 0.0
     for label in np.unique(y):
         kin, rivals = np.flatnonzero(y == label), embedded[y != label]
-        targets = kin[np.argsort(cdist(X[kin], X[kin]) + np.diag(np.full(len(kin), np.inf)), 1)[:, :3]]
+        targets = kin[
+            np.argsort(cdist(X[kin], X[kin]) + np.diag(np.full(len(kin), np.inf)), 1)[:, :3]
+        ]
         pulls = ((embedded[kin, None] - embedded[targets]) ** 2).sum(2)
-        pushes = (embedded[kin] ** 2).sum(1)[:, None] + (rivals**2).sum(1) - 2 * embedded[kin] @ rivals.T
-        loss += pulls.sum() + sum(np.maximum(1 + pull[:, None] - pushes, 0).sum() for pull in pulls.T)
+        pushes = (
+            (embedded[kin] ** 2).sum(1)[:, None] + (rivals**2).sum(1) - 2 * embedded[kin] @ rivals.T
+        )
+        loss += pulls.sum() + sum(
+            np.maximum(1 + pull[:, None] - pushes, 0).sum() for pull in pulls.T
+        )
     return loss / 2
 
 
@@ -94,26 +123,51 @@ def nca_loss(components: Array, X: Array, y: Array, *_: Any) -> float:
 
 def learner(stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: float = 1) -> Job:
     """Runs to the objective that the peer reaches in 50 iterations."""
-    loss, peer = {"lmnn": (lmnn_loss, {"PyLMNN": sides.pylmnn}), "nca": (nca_loss, {"scikit-learn": sides.scikit_nca})}[stage]
+    loss, peer = {
+        "lmnn": (lmnn_loss, {"PyLMNN": sides.pylmnn}),
+        "nca": (nca_loss, {"scikit-learn": sides.scikit_nca}),
+    }[stage]
     side = ours(stage + "(regularization=0,balance=false,max_iter={})")
 
     def steps(goal: float, *data: Array) -> int:
         ladder = (2, 4, 6, 9, 14, 20, 30, 45, 70, 100, 200)
         return next((n for n in ladder if loss(side(*data, n)(), *data) <= goal), ladder[-1])
 
-    return Job(f"{stage.upper()}, {name}", load, side, peer, lambda a, b, *_: a <= b, must, digest=loss, target=steps)
+    return Job(
+        f"{stage.upper()}, {name}",
+        load,
+        side,
+        peer,
+        lambda a, b, *_: a <= b,
+        must,
+        digest=loss,
+        target=steps,
+    )
 
 
-def default_learner(stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: float = 1) -> Job:
+def default_learner(
+    stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: float = 1
+) -> Job:
     peers = learner(stage, name, load).peers
     return Job(f"default {stage}, {name}", load, ours(stage), peers, as_accurate, must)
 
 
 def graph_method(name: str) -> Job:
     shrinkage = {} if name in ("lmmde", "lge_mmc") else {"shrinkage": 0.1}
-    settings = "n_components=9" + ",shrinkage=0.1" * bool(shrinkage) + ",balance=false" * (name not in ("lpp", "npe", "udp"))
+    settings = (
+        "n_components=9"
+        + ",shrinkage=0.1" * bool(shrinkage)
+        + ",balance=false" * (name not in ("lpp", "npe", "udp"))
+    )
     peers = {"reference.py": sides.dense_reference(name, 9, **shrinkage)}
-    return Job(f"{name}, F 5,000x50", fashion50(5000), ours(f"{name}({settings})"), peers, same_subspace, 10)
+    return Job(
+        f"{name}, F 5,000x50",
+        fashion50(5000),
+        ours(f"{name}({settings})"),
+        peers,
+        same_subspace,
+        10,
+    )
 
 
 def table_file(name: str, make: Callable[[], Array]) -> Job:
@@ -127,7 +181,14 @@ def table_file(name: str, make: Callable[[], Array]) -> Job:
         return (path,)
 
     must = 2 if name.endswith("csv") else 1
-    return Job(f"read {name}", data, sides.our_reader, {"pandas": sides.pandas_reader}, lambda a, b, _: np.allclose(a, b), must)
+    return Job(
+        f"read {name}",
+        data,
+        sides.our_reader,
+        {"pandas": sides.pandas_reader},
+        lambda a, b, _: np.allclose(a, b),
+        must,
+    )
 
 
 def photo_folder(kind: str) -> Job:
@@ -135,7 +196,9 @@ def photo_folder(kind: str) -> Job:
         from PIL import Image
 
         path = sets.CACHE / kind
-        for number, source in enumerate(sorted(sets.folder().glob("orl/*/*.pgm")) if not path.exists() else []):
+        for number, source in enumerate(
+            sorted(sets.folder().glob("orl/*/*.pgm")) if not path.exists() else []
+        ):
             (path / f"{number // 10:02}").mkdir(parents=True, exist_ok=True)
             Image.open(source).save(path / f"{number // 10:02}/{number % 10}.{kind}")
         return (path,)
@@ -143,7 +206,9 @@ def photo_folder(kind: str) -> Job:
     def check(ours: Array, theirs: Array, _: Path) -> bool:
         return bool(np.abs(ours - theirs.astype(float)).mean() < 0.5)
 
-    return Job(f"read 400 {kind} photos", data, sides.our_reader, {"Pillow": sides.pillow_reader}, check, 2)
+    return Job(
+        f"read 400 {kind} photos", data, sides.our_reader, {"Pillow": sides.pillow_reader}, check, 2
+    )
 
 
 YALE, ORL = (with_probes(partial(sets.matlab, name)) for name in ("YaleB_32x32", "ORL_64x64"))
@@ -155,7 +220,14 @@ HEADLINE = [
     learner("nca", "F 5,000x50", fashion50(5000), 10),
     default_learner("lmnn", "F 5,000x50", fashion50(5000), 3),
     default_learner("nca", "F 5,000x50", fashion50(5000), 3),
-    Job("LFDA, F 60,000x50", fashion50(60_000), ours("lfda(n_components=50)"), {"metric-learn": sides.metric_learn_lfda}, as_accurate, 5),
+    Job(
+        "LFDA, F 60,000x50",
+        fashion50(60_000),
+        ours("lfda(n_components=50)"),
+        {"metric-learn": sides.metric_learn_lfda},
+        as_accurate,
+        5,
+    ),
     lda("F 60,000x784 f32", partial(fashion, "f4"), must=3, gigaflops=36.9),
     lda("Yale B 2,414x1,024", YALE, must=3, gigaflops=2.5),
     lda("ORL 400x4,096", ORL, wide=True, must=4, gigaflops=0.66),
@@ -163,9 +235,21 @@ HEADLINE = [
     pca("F 60,000x784 f32", partial(fashion, "f4"), 50, "covariance_eigh", gigaflops=36.9),
     pca("F 60,000x784 8-bit", partial(fashion, "u1"), 50, "covariance_eigh", gigaflops=36.9),
     search("10,000 in F 60,000x784", partial(fashion, "f4"), must=3, gigaflops=941),
-    search("10,000 in F 60,000x50", lambda: tuple(a.astype("f4") for a in fashion50(60_000)()), must=2, gigaflops=60),
+    search(
+        "10,000 in F 60,000x50",
+        lambda: tuple(a.astype("f4") for a in fashion50(60_000)()),
+        must=2,
+        gigaflops=60,
+    ),
     *map(graph_method, GRAPH_METHODS.split()),
-    Job("the ORL table", orl_table.data, orl_table.ours, {"reference.py": orl_table.dense}, lambda a, b, *_: np.allclose(a, b, atol=0.002), 4),
+    Job(
+        "the ORL table",
+        orl_table.data,
+        orl_table.ours,
+        {"reference.py": orl_table.dense},
+        lambda a, b, *_: np.allclose(a, b, atol=0.002),
+        4,
+    ),
     probes("F 10,000x784", partial(fashion, "f4")),
     probes("F 10,000x50", fashion50(10_000)),
     probes("noise 10,000x128", with_probes(partial(sets.clusters, 10_500, 128, 2, 0), 0.96)),
@@ -199,14 +283,25 @@ def grid(name: str, load: Loader) -> list[Job]:
 def reduced(load: Loader) -> Labelled:
     X, y = (part[:2500] for part in load())
     centred = X - X.mean(0)
-    return centred @ np.linalg.svd(centred, full_matrices=False)[2][:50].T / centred.std() / X.shape[1] ** 0.5 * 5, y
+    return centred @ np.linalg.svd(centred, full_matrices=False)[2][
+        :50
+    ].T / centred.std() / X.shape[1] ** 0.5 * 5, y
 
 
 GRID = [
     *(job for name, load in SETS.items() for job in grid(name, load)),
     *(
-        default_learner(stage, f"{name}, up to 2,000x50", with_probes(partial(reduced, SETS[name]), 0.8))
-        for name in ("Isolet", "COIL20", "deep features", "letter", "tiny 150x4", "noise 20,000x64 f32")
+        default_learner(
+            stage, f"{name}, up to 2,000x50", with_probes(partial(reduced, SETS[name]), 0.8)
+        )
+        for name in (
+            "Isolet",
+            "COIL20",
+            "deep features",
+            "letter",
+            "tiny 150x4",
+            "noise 20,000x64 f32",
+        )
         for stage in ("lmnn", "nca")
     ),
     table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0]),

@@ -30,9 +30,14 @@ def data() -> tuple[Array, Array, list[list[Split]]]:
 def ours(X: Array, y: Array, splits: list[list[Split]]) -> Call:
     from nearfar import evaluate
 
-    recipes = [f"pca(energy=0.95)+{name}(n_components=50{',shrinkage=0.1' * (name in SHRUNK)})" for name in METHODS]
-    tables = (lambda: [evaluate(X, y, recipes, splits=own, recognition=False) for own in splits])
-    return lambda: np.array([[max(row["by_dimension"]) for row in table.results[1:]] for table in tables()])
+    recipes = [
+        f"pca(energy=0.95)+{name}(n_components=50{',shrinkage=0.1' * (name in SHRUNK)})"
+        for name in METHODS
+    ]
+    tables = lambda: [evaluate(X, y, recipes, splits=own, recognition=False) for own in splits]
+    return lambda: np.array(
+        [[max(row["by_dimension"]) for row in table.results[1:]] for table in tables()]
+    )
 
 
 shared: list[Any] = []
@@ -48,7 +53,9 @@ def curves(split: Split) -> list[Array]:
         for name in METHODS:
             arguments = (z[train], y[train], *[0.1] * (name in SHRUNK))
             embedded = (z if name == "pca" else z @ getattr(reference, name)(*arguments))[:, :50]
-            curve = reference.accuracy_by_dimension(embedded[train], y[train], embedded[test], y[test])
+            curve = reference.accuracy_by_dimension(
+                embedded[train], y[train], embedded[test], y[test]
+            )
             found.append(np.pad(curve, (0, 50 - len(curve)), "edge"))
     return found
 

@@ -37,7 +37,9 @@ def fashion() -> Labelled:
 
     def read(kind: str, header: int) -> Array:
         files = [FASHION / f"{part}-{kind}-ubyte.gz" for part in ("train", "t10k")]
-        return np.concatenate([np.frombuffer(gzip.decompress(f.read_bytes()), "u1", offset=header) for f in files])
+        return np.concatenate(
+            [np.frombuffer(gzip.decompress(f.read_bytes()), "u1", offset=header) for f in files]
+        )
 
     return read("images-idx3", 16).reshape(-1, 784), read("labels-idx1", 8).astype(int)
 
@@ -55,7 +57,9 @@ def fashion50() -> Labelled:
         return saved["X"], saved["y"]
 
 
-def clusters(rows: int, columns: int, classes: int, apart: float = 1.0, dtype: str = "f8") -> Labelled:
+def clusters(
+    rows: int, columns: int, classes: int, apart: float = 1.0, dtype: str = "f8"
+) -> Labelled:
     """Gaussian classes whose columns fade; with apart=0, pure noise of equal columns."""
     random = np.random.default_rng(0)
     y = random.permutation(rows) % classes

@@ -99,7 +99,9 @@ def scikit_search(module: str) -> Side:
         import importlib
 
         model = importlib.import_module(f"{module}.neighbors").NearestNeighbors(n_neighbors=10)
-        rows, probes = (part.astype("f4") if part.dtype == "u1" else part for part in (gallery, queries))
+        rows, probes = (
+            part.astype("f4") if part.dtype == "u1" else part for part in (gallery, queries)
+        )
         return lambda: model.fit(rows).kneighbors(probes)[1]
 
     return side

@@ -26,10 +26,20 @@ RECIPE_ONLY = {"graphs", "pairs", "triplets"}
 # Name, type, default and help.
 Argument = tuple[str, str, Any, str]
 
-UNLABELLED: Argument = ("unlabelled", "Hashable", None, "The label, such as -1, that marks a row as having none.")
+UNLABELLED: Argument = (
+    "unlabelled",
+    "Hashable",
+    None,
+    "The label, such as -1, that marks a row as having none.",
+)
 COMMON: list[Argument] = [
     ("random_state", "RandomState", None, "The seed of every random choice. None is 0."),
-    ("n_jobs", "int | None", None, "Threads. None takes all cores, or as many as OMP_NUM_THREADS allows."),
+    (
+        "n_jobs",
+        "int | None",
+        None,
+        "Threads. None takes all cores, or as many as OMP_NUM_THREADS allows.",
+    ),
     ("verbose", "bool", False, "Print progress to standard error."),
 ]
 
@@ -38,6 +48,8 @@ def argument(parameter: dict[str, Any]) -> Argument:
     name, kind, default, help = (parameter[key] for key in ("name", "kind", "default", "help"))
     if kind == "count" and default is None:
         return name, "int | None", None, help.replace("auto ", "None ")
+    if kind == "flag" and default is None:
+        return name, 'bool | Literal["auto"]', "auto", help
     if kind == "count":
         return name, "int", int(default), help
     if kind == "number" and default is None:
@@ -62,7 +74,9 @@ def class_name(stage: dict[str, Any]) -> str:
 def stage_class(stage: dict[str, Any]) -> str:
     own = sorted(map(argument, stage["parameters"]), key=lambda found: found[0] != "n_components")
     arguments = [*own, *([UNLABELLED] if stage["supervised"] else []), *COMMON]
-    declared = [f"        {name}: {kind} = {literal(default)}," for name, kind, default, _ in arguments]
+    declared = [
+        f"        {name}: {kind} = {literal(default)}," for name, kind, default, _ in arguments
+    ]
     lines = [
         f"class {class_name(stage)}(Stage):",
         '    """' + "\n\n".join(wrapped(paragraph, 4) for paragraph in stage["help"]).lstrip(),

@@ -39,7 +39,9 @@ class Command:
 
     def start(self, *words, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen([*self.program, *map(str, words)], cwd=self.folder, **pipes, **options)
+        return subprocess.Popen(
+            [*self.program, *map(str, words)], cwd=self.folder, **pipes, **options
+        )
 
     def __call__(self, *words, status=0, **options):
         process = self.start(*words, **options)
@@ -60,7 +62,9 @@ class Command:
         """Writes a CSV file with a header."""
         header = [f"x{column}" for column in range(np.shape(X)[1])] + ["label"] * (y is not None)
         rows = [[*map(repr, row)] for row in np.asarray(X).tolist()]
-        rows = rows if y is None else [[*row, str(label)] for row, label in zip(rows, y, strict=True)]
+        rows = (
+            rows if y is None else [[*row, str(label)] for row, label in zip(rows, y, strict=True)]
+        )
         (self.folder / name).write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
         return name
 

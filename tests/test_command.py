@@ -14,7 +14,9 @@ from helpers import ROOT, blobs
 from PIL import Image
 
 DIGITS = ROOT / "examples" / "digits.csv"
-COMMANDS = "evaluate fit transform predict enroll remove verify export study inspect stages completions"
+COMMANDS = (
+    "evaluate fit transform predict enroll remove verify export study inspect stages completions"
+)
 
 
 @pytest.fixture
@@ -42,9 +44,15 @@ def test_photos_in_folders(command):
     for number, (pixels, label) in enumerate(zip(X, y, strict=True)):
         folder = command.folder / "photos" / ["2", "10", "1"][label]
         folder.mkdir(parents=True, exist_ok=True)
-        Image.fromarray((pixels.reshape(12, 10) * 20 + 128).astype("u1")).save(folder / f"{number}.png")
+        Image.fromarray((pixels.reshape(12, 10) * 20 + 128).astype("u1")).save(
+            folder / f"{number}.png"
+        )
     (folder / "notes.txt").write_text("stray")
-    assert command.json("fit", "photos", "-r", "lge_mmc", "-o", "model")["labels"] == ["1", "2", "10"]
+    assert command.json("fit", "photos", "-r", "lge_mmc", "-o", "model")["labels"] == [
+        "1",
+        "2",
+        "10",
+    ]
     [found] = command.json("predict", "model", "photos/10/1.png", "--top", 3)["predictions"]
     assert (found["sample"], found["label"], len(found["top"])) == ("photos/10/1.png", "10", 3)
     assert found["distance"] < 1e-9
@@ -65,7 +73,9 @@ def test_transform_writes_what_python_computes(command, model, table, extension)
 
 def test_columns_match_by_name(command, model, table):
     frame = pd.read_csv(command.folder / table, dtype=str)
-    frame[frame.columns[::-1]].drop(columns="label").to_csv(command.folder / "probes.csv", index=False)
+    frame[frame.columns[::-1]].drop(columns="label").to_csv(
+        command.folder / "probes.csv", index=False
+    )
     assert command.json("predict", model, "probes.csv") == command.json("predict", model, table)
 
 
@@ -162,8 +172,13 @@ def test_first_stored_and_given_splits_agree_with_the_reference(command):
     X, y = blobs(120, 8, 4, apart=0.6)
     scipy.io.savemat(command.folder / "all.mat", {"fea": X, "gnd": y[:, None]})
     (command.folder / "splits").mkdir()
-    scipy.io.savemat(command.folder / "splits/1.mat", {"trainIdx": np.r_[1:41], "testIdx": np.r_[41:121]})
-    train, test = command.table("train.csv", X[:40], y[:40]), command.table("test.csv", X[40:], y[40:])
+    scipy.io.savemat(
+        command.folder / "splits/1.mat", {"trainIdx": np.r_[1:41], "testIdx": np.r_[41:121]}
+    )
+    train, test = (
+        command.table("train.csv", X[:40], y[:40]),
+        command.table("test.csv", X[40:], y[40:]),
+    )
 
     embedded = X @ reference.mmc(X[:40] - X[:40].mean(0), y[:40])[:, :6]
     curve = reference.accuracy_by_dimension(embedded[:40], y[:40], embedded[40:], y[40:])
@@ -177,13 +192,19 @@ def test_first_stored_and_given_splits_agree_with_the_reference(command):
         assert found["by_dimension"] == pytest.approx(curve)
         assert found["accuracy"] == curve[-1]
         assert found["best_on_test"] == {"accuracy": curve.max(), "dimension": curve.argmax() + 1}
-        assert found["training_error"] == np.mean(reference.nearest(embedded[:40], 1).argmax(1) % 4 != y[:40])
+        assert found["training_error"] == np.mean(
+            reference.nearest(embedded[:40], 1).argmax(1) % 4 != y[:40]
+        )
 
 
 def test_sweeps_give_a_row_for_each_value_and_a_corrected_comparison(command):
-    results = command.json("evaluate", DIGITS, "-r", "lmmde(k=2..3,mu=[0.1,0.3])", "--train-per-class", "5,9")["results"]
+    results = command.json(
+        "evaluate", DIGITS, "-r", "lmmde(k=2..3,mu=[0.1,0.3])", "--train-per-class", "5,9"
+    )["results"]
     recipes = ["raw", *(f"lmmde(k={k},mu={mu})" for k in (2, 3) for mu in (0.1, 0.3))]
-    assert [(r["train_per_class"], r["recipe"]) for r in results] == [(n, r) for n in (5, 9) for r in recipes]
+    assert [(r["train_per_class"], r["recipe"]) for r in results] == [
+        (n, r) for n in (5, 9) for r in recipes
+    ]
     differences = np.subtract(results[1]["per_split"], results[0]["per_split"])
     t = differences.mean() / differences.std(ddof=1) / np.sqrt(1 / 10 + 1747 / 50)
     assert results[1]["versus_raw"]["p_value"] == pytest.approx(2 * scipy.stats.t.sf(abs(t), 9))
@@ -194,7 +215,9 @@ def test_nothing_is_learned_from_test_rows(command):
     table = command.table("noise.csv", *blobs(200, 150, 4, apart=0))
     for words in (["--folds", 5], ["--unseen-classes", 2]):
         chance = 25 if "--folds" in words else 50
-        found = command.accuracies(table, ["lda", "tune(lge_mmc)", "auto", "lmnn(max_iter=5)"], *words)
+        found = command.accuracies(
+            table, ["lda", "tune(lge_mmc)", "auto", "lmnn(max_iter=5)"], *words
+        )
         assert max(found.values()) < chance + 9
 
 
@@ -210,7 +233,9 @@ def test_a_failed_recipe_is_never_averaged(command, table):
 def test_duplicates_across_a_split_are_reported(command):
     X, y = blobs(30)
     X[27], X[4], X[28] = X[0], X[1], X[25]
-    found = command.json("evaluate", command.table("twins.csv", X, y), "--first", "--train-per-class", 5)
+    found = command.json(
+        "evaluate", command.table("twins.csv", X, y), "--first", "--train-per-class", 5
+    )
     assert found["duplicates"] == [[0, 27]]
 
 

@@ -64,7 +64,9 @@ def test_row_order_and_label_names_do_not_matter(name):
     X, y = sample(name)
     order = np.random.default_rng(1).permutation(len(y))
     renamed = np.array(["z", "=1+1", "<b>"])[y]
-    assert_same_geometry(name, fit(name, X, y).transform(X), fit(name, X[order], renamed[order]).transform(X))
+    assert_same_geometry(
+        name, fit(name, X, y).transform(X), fit(name, X[order], renamed[order]).transform(X)
+    )
 
 
 @every_stage
@@ -73,7 +75,11 @@ def test_type_and_layout_do_not_matter(name):
     pixels = np.clip(X * 25 + 128, 0, 255).astype(np.uint8)
     expected = fit(name, pixels, y).transform(pixels)
     offset = 0 if name == "normalize" else 1e4
-    for same in (np.asfortranarray(pixels, float), pixels.astype(int), pixels.astype("f4") + offset):
+    for same in (
+        np.asfortranarray(pixels, float),
+        pixels.astype(int),
+        pixels.astype("f4") + offset,
+    ):
         assert_same_geometry(name, expected, fit(name, same, y).transform(same), 1e-4)
 
 
@@ -157,21 +163,29 @@ def test_awkward_shapes_cost_little_against_raw(name, kind):
 def test_unlike_units_and_a_timestamp_cost_little(name, wine):
     X, y = wine
     stamped = np.column_stack([X, 1.7e9 + np.random.default_rng(0).uniform(0, 3e7, len(y))])
-    scores = [accuracy(RECIPES[name], rows, y, train_per_class=30) for rows in (scale(X), X, stamped)]
+    scores = [
+        accuracy(RECIPES[name], rows, y, train_per_class=30) for rows in (scale(X), X, stamped)
+    ]
     assert min(scores[1:]) >= scores[0] - 10
 
 
-@pytest.mark.parametrize("name", [n for n in FOR_TABLES if hasattr(nearfar, n.upper().replace("_", ""))])
+@pytest.mark.parametrize(
+    "name", [n for n in FOR_TABLES if hasattr(nearfar, n.upper().replace("_", ""))]
+)
 def test_components_beyond_the_rank_are_a_warning_and_beyond_the_columns_an_error(name):
     X, y = blobs(6, 10, 2)
     with pytest.warns(UserWarning, match="n_components is 9, but the data gives only"):
-        assert nearfar.Recipe(f"{name}(n_components=9)").fit(X, y).n_components_ == (1 if name == "lda" else 5)
+        assert nearfar.Recipe(f"{name}(n_components=9)").fit(X, y).n_components_ == (
+            1 if name == "lda" else 5
+        )
     with pytest.raises(ValueError, match="n_components is 11, but the data has only 10"):
         nearfar.Recipe(f"{name}(n_components=11)").fit(X, y)
 
 
 @every_stage
-@pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN"), (np.inf, "infinity"), (1e200, "limit")])
+@pytest.mark.parametrize(
+    ("value", "cause"), [(np.nan, "NaN"), (np.inf, "infinity"), (1e200, "limit")]
+)
 def test_unusable_values_are_named(name, value, cause):
     X, y = sample(name)
     X.reshape(len(X), -1)[4, 2] = value
@@ -182,7 +196,13 @@ def test_unusable_values_are_named(name, value, cause):
 @every_stage
 def test_degenerate_input_is_finite_or_a_clear_error(name):
     X, y = sample(name)
-    for rows, labels in [(0 * X + 3, y), (X[:1], y[:1]), (X, 0 * y), (X[:2], y[:2]), (X * 1e-200, y)]:
+    for rows, labels in [
+        (0 * X + 3, y),
+        (X[:1], y[:1]),
+        (X, 0 * y),
+        (X[:2], y[:2]),
+        (X * 1e-200, y),
+    ]:
         try:
             assert np.isfinite(fit(name, rows, labels).transform(X)).all()
         except ValueError as error:

@@ -40,13 +40,19 @@ def test_generated_files_are_current(path):
 
 def test_classes_have_real_signatures():
     parameters = inspect.signature(nearfar.LMMDE).parameters
-    assert (parameters["k"].default, parameters["k"].annotation, parameters["mu"].default) == (5, int, 0.1)
+    assert (parameters["k"].default, parameters["k"].annotation, parameters["mu"].default) == (
+        5,
+        int,
+        0.1,
+    )
     assert "Neighbours of each sample" in nearfar.LMMDE.__doc__
 
 
 def test_grid_search_in_a_pipeline(wine):
     pipeline = make_pipeline(nearfar.LFDA(), KNeighborsClassifier(1))
-    search = GridSearchCV(pipeline, {"lfda__n_components": [1, 2], "lfda__k": np.array([3, 7])}, n_jobs=2)
+    search = GridSearchCV(
+        pipeline, {"lfda__n_components": [1, 2], "lfda__k": np.array([3, 7])}, n_jobs=2
+    )
     assert search.fit(*wine).best_params_["lfda__n_components"] == 2
     assert search.best_score_ > 0.93
 
@@ -62,12 +68,16 @@ def test_frames_keep_their_names():
     assert not hasattr(clone(model), "components_")
 
 
-@pytest.mark.parametrize("model", [nearfar.LMNN(), nearfar.Recipe("standardize+pca(n_components=5)+lsda+nca")])
+@pytest.mark.parametrize(
+    "model", [nearfar.LMNN(), nearfar.Recipe("standardize+pca(n_components=5)+lsda+nca")]
+)
 def test_linear_attributes_agree_with_transform(model, wine):
     X, y = wine
     embedded = model.fit(X, y).transform(X)
     np.testing.assert_allclose((X - model.mean_) @ model.components_.T, embedded, atol=1e-8)
-    np.testing.assert_allclose(model.transform(model.inverse_transform(embedded)), embedded, atol=1e-8)
+    np.testing.assert_allclose(
+        model.transform(model.inverse_transform(embedded)), embedded, atol=1e-8
+    )
     gaps, distances = X[:9] - X[9:18], np.linalg.norm(embedded[:9] - embedded[9:18], axis=1)
     np.testing.assert_allclose(model.pair_distance(np.stack([X[:9], X[9:18]], 1)), distances)
     np.testing.assert_allclose((gaps @ model.get_mahalanobis_matrix() * gaps).sum(1), distances**2)
@@ -79,7 +89,9 @@ def test_the_mean_maps_to_the_origin_when_stages_saw_different_rows(recipe):
     X, y = blobs(apart=2)
     y[:4] = (y[:4] + 1) % 3
     model = nearfar.Recipe(recipe).fit(X, y)
-    np.testing.assert_allclose((X - model.mean_) @ model.components_.T, model.transform(X), atol=1e-9)
+    np.testing.assert_allclose(
+        (X - model.mean_) @ model.components_.T, model.transform(X), atol=1e-9
+    )
 
 
 def test_a_nonlinear_model_has_no_components():
@@ -93,7 +105,13 @@ def test_every_kind_of_input_gives_one_result():
     expected, frozen = nearfar.LSDA().fit_transform(X, y), X.copy()
     frozen.flags.writeable = False
     misaligned = np.frombuffer(b"0" + X.tobytes(), offset=1).reshape(X.shape)
-    kinds = [X.tolist(), X.astype("i2"), X.astype(">f8"), np.asfortranarray(X), np.repeat(X, 2, 1)[:, ::2]]
+    kinds = [
+        X.tolist(),
+        X.astype("i2"),
+        X.astype(">f8"),
+        np.asfortranarray(X),
+        np.repeat(X, 2, 1)[:, ::2],
+    ]
     for same in [*kinds, frozen, misaligned, scipy.sparse.coo_matrix(X), pd.DataFrame(X)]:
         np.testing.assert_allclose(nearfar.LSDA().fit_transform(same, y), expected, atol=1e-9)
     np.testing.assert_array_equal(X, frozen)
@@ -111,7 +129,9 @@ def test_native_arrays_are_not_copied(dtype):
     assert peak < X.nbytes / 2
 
 
-@pytest.mark.parametrize("labels", [["b", "a", "10"], [(1, 2), (0, 1), "x"], [1, "1", 2.5], [7, -1, 3]])
+@pytest.mark.parametrize(
+    "labels", [["b", "a", "10"], [(1, 2), (0, 1), "x"], [1, "1", 2.5], [7, -1, 3]]
+)
 def test_any_hashable_labels(labels):
     X, y = blobs(apart=4)
     named = [labels[code] for code in y]
@@ -158,9 +178,13 @@ def test_models_pass_between_python_and_the_command(command):
     command("fit", table, "-r", "lsda", "-o", "theirs")
     frame = pd.read_csv(command.folder / table, float_precision="round_trip").drop(columns="label")
     ours = nearfar.Recognizer("lsda").fit(frame, y)
-    np.testing.assert_array_equal(nearfar.load(command.folder / "theirs").transform(frame), ours.transform(frame))
+    np.testing.assert_array_equal(
+        nearfar.load(command.folder / "theirs").transform(frame), ours.transform(frame)
+    )
     ours.save(command.folder / "ours")
-    assert [row["label"] for row in command.json("predict", "ours", table)["predictions"]] == [*map(str, y)]
+    assert [row["label"] for row in command.json("predict", "ours", table)["predictions"]] == [
+        *map(str, y)
+    ]
 
 
 def test_evaluate_matches_a_loop_of_fits(digits, tmp_path):

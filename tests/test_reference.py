@@ -151,13 +151,20 @@ def test_rca_whitens_within_chunklets():
 def test_lle_places_samples_as_scikit_learn_does():
     X, _ = blobs(140, 5, apart=0.3)
     ours = nearfar.LLE(3, k=8).fit(X[:100])
-    theirs = LocallyLinearEmbedding(n_neighbors=8, n_components=3, eigen_solver="dense").fit(X[:100])
-    np.testing.assert_allclose(geometry(ours.transform(X)), geometry(theirs.transform(X)), atol=1e-5)
+    theirs = LocallyLinearEmbedding(n_neighbors=8, n_components=3, eigen_solver="dense").fit(
+        X[:100]
+    )
+    np.testing.assert_allclose(
+        geometry(ours.transform(X)), geometry(theirs.transform(X)), atol=1e-5
+    )
 
 
 def test_standardize_and_normalize_match_scikit_learn():
     X, _ = blobs()
-    for stage, expected in [("standardize", StandardScaler().fit_transform(X)), ("normalize", normalize(X))]:
+    for stage, expected in [
+        ("standardize", StandardScaler().fit_transform(X)),
+        ("normalize", normalize(X)),
+    ]:
         np.testing.assert_allclose(nearfar.Recipe(stage).fit_transform(X), expected)
 
 
@@ -201,7 +208,9 @@ def test_rbf_with_every_landmark_is_the_exact_kernel_method():
     X, y = blobs(100, 5, 3)
     exact = KernelPCA(kernel="rbf", gamma=1 / 6).fit(X[:70])
     ours = nearfar.Recipe("rbf(width=6)+pca(n_components=4)").fit(X[:70])
-    np.testing.assert_allclose(np.abs(ours.transform(X)), np.abs(exact.transform(X)[:, :4]), atol=1e-7)
+    np.testing.assert_allclose(
+        np.abs(ours.transform(X)), np.abs(exact.transform(X)[:, :4]), atol=1e-7
+    )
 
     expected = exact.transform(X) @ reference.lda(exact.transform(X[:70]), y[:70], 0.1)
     ours = nearfar.Recipe("rbf(width=6)+lda(shrinkage=0.1)").fit(X[:70], y[:70])

@@ -26,7 +26,19 @@ def report(command):
     X, y = blobs(120, 30, 4, apart=0.4)
     table = command.table("<i>.csv", X, np.array(LABELS)[y])
     recipes = ["-r", "lge_mmc(k_between=1..3)", "-r", "lda"]
-    command("evaluate", table, *recipes, "--image-shape", "5x6", "--train-per-class", "5,9", "--seed", 7, "--report", "out")
+    command(
+        "evaluate",
+        table,
+        *recipes,
+        "--image-shape",
+        "5x6",
+        "--train-per-class",
+        "5,9",
+        "--seed",
+        7,
+        "--report",
+        "out",
+    )
     return command.folder / "out"
 
 
@@ -34,7 +46,10 @@ def test_a_report_has_all_of_its_parts(report):
     figures = "dimension-5 training-size sweep-1 embedding-1 confusions-1 directions-1 mistakes-1 roc rank recall"
     for name in figures.split():
         assert len(ElementTree.parse(report / f"{name}.svg").getroot()) > 3
-    texts = [text.text.strip() for text in ElementTree.parse(report / "confusions-1.svg").iterfind(".//{*}text")]
+    texts = [
+        text.text.strip()
+        for text in ElementTree.parse(report / "confusions-1.svg").iterfind(".//{*}text")
+    ]
     assert set(LABELS[:3]) <= set(texts)
     rows = list(csv.DictReader((report / "results.csv").read_text("utf-8").splitlines()))
     assert [row["recipe"] for row in rows[:2]] == ["raw", "lge_mmc(k_between=1)"]
@@ -46,9 +61,15 @@ def test_a_browser_shows_the_page_without_the_network(report, tmp_path):
     flags += " --disable-component-update --disable-sync --enable-logging=stderr --dump-dom"
     flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     words = [program("chromium"), *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-    shown = subprocess.run([*words, (report / "index.html").as_uri()], capture_output=True, text=True, timeout=120)
+    shown = subprocess.run(
+        [*words, (report / "index.html").as_uri()], capture_output=True, text=True, timeout=120
+    )
     assert shown.stdout.count("<svg") == len(list(report.glob("*.svg")))
-    assert "seed 7" in shown.stdout and "--train-per-class" in shown.stdout and "&lt;b&gt;" in shown.stdout
+    assert (
+        "seed 7" in shown.stdout
+        and "--train-per-class" in shown.stdout
+        and "&lt;b&gt;" in shown.stdout
+    )
     assert not any(tag in shown.stdout for tag in ("<script", "<b>", "<i>"))
     # The page's policy forbids every request, and the browser logs each one that it blocks.
     assert "default-src 'none'" in shown.stdout and "CONSOLE" not in shown.stderr
@@ -57,15 +78,24 @@ def test_a_browser_shows_the_page_without_the_network(report, tmp_path):
 def test_latex_compiles_with_users_text(command):
     table = command.table("table.csv", *blobs())
     names = [*LABELS[:3], "[a]&{b}#$~^|", "*"]
-    methods = ",".join(f"{{name='{name}',recipe='lmmde(k={k})'}}" for k, name in enumerate(names, 1))
+    methods = ",".join(
+        f"{{name='{name}',recipe='lmmde(k={k})'}}" for k, name in enumerate(names, 1)
+    )
     study = f"title='t'\n[[experiment]]\nname='e'\ntitle='e'\ndata='{table}'\nmethods=[{methods}]"
     (command.folder / "study.toml").write_text(study)
     command("study", "study.toml", "--data", ".", "--report", "out")
     assert "'=1+1" in (command.folder / "out/e-paper.csv").read_text("utf-8")
 
     body = r"\input{out/e-paper}\par\input{out/e-results}"
-    (command.folder / "paper.tex").write_text(rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}")
-    subprocess.run([program("pdflatex"), "-halt-on-error", "paper"], cwd=command.folder, check=True, stdin=subprocess.DEVNULL)
+    (command.folder / "paper.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    )
+    subprocess.run(
+        [program("pdflatex"), "-halt-on-error", "paper"],
+        cwd=command.folder,
+        check=True,
+        stdin=subprocess.DEVNULL,
+    )
 
 
 def test_a_report_overwrites_only_a_report(command, report):
@@ -88,7 +118,9 @@ def test_a_study_says_what_file_it_needs(command):
 
 @pytest.mark.parametrize("name", ["lmmde", "lge_mmc", "ladp", "cascade"])
 def test_every_study_runs(command, data, name):
-    found = command.json("study", ROOT / f"studies/{name}.toml", "--data", data, "--splits", 1, "--report", "out")
+    found = command.json(
+        "study", ROOT / f"studies/{name}.toml", "--data", data, "--splits", 1, "--report", "out"
+    )
     for experiment in found["experiments"]:
         assert bool(experiment["missing"]) == (experiment["name"] in ("ar", "feret", "pie"))
         assert not any(result.get("failures") for result in experiment["results"])

@@ -30,15 +30,23 @@ def test_the_reference_figures_on_stored_splits(command, data, size):
         return f"pca(energy=0.95)+{name}(n_components=30{shrinkage})"
 
     recipes = [recipe(name) for name in EXACT_STAGES.split()]
-    found = command.accuracies(data / "ORL_32x32.mat", recipes, "--split-files", data / f"splits/ORL/{size}Train")
-    assert [found[recipe] for recipe in recipes] == pytest.approx([*map(float, EXACT[size].split())], abs=0.15)
+    found = command.accuracies(
+        data / "ORL_32x32.mat", recipes, "--split-files", data / f"splits/ORL/{size}Train"
+    )
+    assert [found[recipe] for recipe in recipes] == pytest.approx(
+        [*map(float, EXACT[size].split())], abs=0.15
+    )
 
 
 @pytest.mark.parametrize(("name", "size"), BARE)
 def test_the_reference_figures_with_every_default(command, data, name, size):
     """The reference drew 10 other splits, which moves Yale's 105 test photos the most."""
-    found = command.accuracies(data / f"{name}.mat", BARE_STAGES, "--train-per-class", size, "--splits", 20)
-    assert list(found.values()) == pytest.approx(BARE[name, size], abs=3.5 if name == "Yale_32x32" else 2)
+    found = command.accuracies(
+        data / f"{name}.mat", BARE_STAGES, "--train-per-class", size, "--splits", 20
+    )
+    assert list(found.values()) == pytest.approx(
+        BARE[name, size], abs=3.5 if name == "Yale_32x32" else 2
+    )
 
 
 def test_the_reference_figures_on_tables(digits, wine):
@@ -55,27 +63,44 @@ def test_the_tenth_photos_are_named(command, data):
     command("fit", "nine", "-r", "lge_mmc", "-o", "model")
     photos = sorted(data.glob("orl/*/10.pgm"))
     predictions = command.json("predict", "model", *photos)["predictions"]
-    assert sum(found["label"] == photo.parent.name for found, photo in zip(predictions, photos, strict=True)) >= 36
+    assert (
+        sum(
+            found["label"] == photo.parent.name
+            for found, photo in zip(predictions, photos, strict=True)
+        )
+        >= 36
+    )
 
 
 def test_lge_mmc_reaches_its_paper(command, data):
     for size, paper in enumerate([75.53, 86.00, 91.65, 94.17, 96.53], 2):
         recipe = f"pca(energy=0.95)+lge_mmc(k_within={size - 1},n_components=50)"
         words = ["--image-shape", "46x56", "--train-per-class", size, "--splits", 50]
-        curve = command.json("evaluate", data / "orl", "-r", recipe, *words)["results"][1]["by_dimension"]
+        curve = command.json("evaluate", data / "orl", "-r", recipe, *words)["results"][1][
+            "by_dimension"
+        ]
         assert 100 * max(curve[1::2]) >= paper - 0.4
 
 
-@pytest.mark.parametrize(("name", "size"), [("ORL_32x32", 2), ("ORL_32x32", 5), ("YaleB_32x32", 10)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("ORL_32x32", 2), ("ORL_32x32", 5), ("YaleB_32x32", 10)]
+)
 def test_a_metric_after_lsda_does_no_harm(command, data, name, size):
-    found = command.accuracies(data / f"{name}.mat", ["lsda", "lsda+lmnn", "alternate(lsda,lmnn)"], "--train-per-class", size)
+    found = command.accuracies(
+        data / f"{name}.mat",
+        ["lsda", "lsda+lmnn", "alternate(lsda,lmnn)"],
+        "--train-per-class",
+        size,
+    )
     assert min(found["lsda+lmnn"], found["alternate(lsda,lmnn)"]) >= found["lsda"] - 0.5
 
 
 @pytest.mark.parametrize(("size", "most"), [(30, 8.03), (40, 6.49)])
 def test_the_cascade_beats_its_embedding(command, data, size, most):
     lsda = "lsda(k_within=64,shrinkage=0,n_components=37)"
-    recipes = [f"pca(energy=0.98)+{rest}" for rest in (lsda, f"{lsda}+lmnn", f"alternate({lsda},lmnn)")]
+    recipes = [
+        f"pca(energy=0.98)+{rest}" for rest in (lsda, f"{lsda}+lmnn", f"alternate({lsda},lmnn)")
+    ]
     words = ["--split-files", data / f"splits/YaleB/{size}Train", "--splits", 35, "-k", 3]
     found = command.accuracies(data / "YaleB_32x32.mat", recipes, *words)
     alone, *cascades = (100 - found[recipe] for recipe in recipes)
@@ -83,4 +108,11 @@ def test_the_cascade_beats_its_embedding(command, data, size, most):
 
 
 def test_the_yale_photos_have_nine_twins(command, data):
-    assert len(command.json("evaluate", data / "yale", "-r", "raw", "--train-per-class", 5, "--splits", 20)["duplicates"]) == 9
+    assert (
+        len(
+            command.json(
+                "evaluate", data / "yale", "-r", "raw", "--train-per-class", 5, "--splits", 20
+            )["duplicates"]
+        )
+        == 9
+    )

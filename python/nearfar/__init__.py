@@ -1,8 +1,11 @@
 """Learns a small space in which the same class lies near and other classes far."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
-from nearfar._core import VERSION as __version__
+from nearfar._core import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
     from nearfar._api import *  # noqa: F403
@@ -10,6 +13,8 @@ if TYPE_CHECKING:
 
 def __getattr__(name: str) -> Any:
     # scikit-learn takes a second to import, and the command does not need it.
+    if name == "dask":
+        return importlib.import_module("nearfar.dask")
     if name == "__all__" or not name.startswith("_"):
         from nearfar import _api
 

@@ -23,6 +23,9 @@ Path = str | PathLike[str]
 BRIEF_VALUES = 2000
 BRIEF_ROWS = 256
 
+# A note that holds one of these says that the model is not quite what was asked for.
+SURPRISES = ("n_components is", "no class has", "approximated the neighbours", "approximated from")
+
 
 class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A recipe that can be fitted, applied, saved and exported."""
@@ -35,7 +38,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         raise NotImplementedError
 
     def _needs_labels(self) -> bool:
-        return _core.needs_labels(self._recipe())
+        return _core.abilities(self._recipe())[0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -52,7 +55,12 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def transform(self, X: ArrayLike) -> Array:
         """The samples in the learned space: float32 for float32 input, otherwise float64."""
-        model, samples = self._fitted(), self._probes(X)
+        model = self._fitted()
+        if _inputs.stays_sparse(X) and model.starts_with_projection():
+            parts = _inputs.sparse_parts(self._validated(X, reset=False))
+            embedded = self._run(lambda job: model.transform_sparse(parts, job))
+            return embedded.astype("f4") if getattr(X, "dtype", None) == "f4" else embedded
+        samples = self._probes(X)
         return self._run(lambda job: model.transform(samples, job), len(samples) <= BRIEF_ROWS)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
@@ -97,39 +105,50 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """The learned distance as a function of two vectors. A later fit does not change it."""
         return _Metric(self._fitted())
 
-    def _fit(self, X: Any, y: Any, false_accept: float | None = None, **hints: Any) -> Array | None:
-        """Fits, and returns the classes. Only a classifier keeps a gallery."""
+    def _fit(self, X: Any, y: Any, false_accept: float | None = None, **hints: Any) -> None:
+        """Only a classifier keeps a gallery."""
         vars(self).pop("_model", None)
-        recipe, (X, image) = self._recipe(), _inputs.flatten_pictures(X)
+        vars(self).pop("_tally", None)
+        recipe, gallery = self._recipe(), hasattr(self, "predict")
+        X, data = self._data(X, y, reset=True, **hints)
+        if _inputs.stays_sparse(X) and _core.abilities(recipe)[2] and not (false_accept or hints):
+            parts = _inputs.sparse_parts(X)
+            model = self._run(lambda job: _core.Model.fit_sparse(recipe, parts, data, gallery, job))
+        else:
+            samples = _inputs.contiguous(X)
+            model = self._run(
+                lambda job: _core.Model.fit(recipe, samples, data, gallery, false_accept, job),
+                samples.size <= BRIEF_VALUES and len(samples) <= BRIEF_ROWS and "[" not in recipe,
+            )
+        self._adopt(model)
+        self._tell_notes()
+
+    def _data(self, X: Any, y: Any, reset: bool, **hints: Any) -> tuple[Any, _core.Data]:
+        """The training rows, checked, and what the core needs to know about them."""
         if y is None and self._needs_labels():
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        samples = self._checked(X, reset=True)
+        X, image = _inputs.flatten_pictures(X)
+        X = self._validated(X, reset)
         unlabelled: Hashable = getattr(self, "unlabelled", None)
-        classes, coded = (None, None) if y is None else _inputs.encode(y, unlabelled)
+        coded = None if y is None else _inputs.encode(y, unlabelled)[1]
         columns = getattr(self, "feature_names_in_", None)
-        data = _core.Data(coded, None if columns is None else list(columns), image, **hints)
+        return X, _core.Data(coded, None if columns is None else list(columns), image, **hints)
 
-        gallery = hasattr(self, "predict")
-        model = self._run(
-            lambda job: _core.Model.fit(recipe, samples, data, gallery, false_accept, job),
-            samples.size <= BRIEF_VALUES and len(samples) <= BRIEF_ROWS and "[" not in recipe,
-        )
-        self._adopt(model)
+    def _tell_notes(self) -> None:
         for note in self.notes_:
-            if "n_components is" in note or "no class has" in note:
-                warnings.warn(note, stacklevel=3)
+            if any(cause in note for cause in SURPRISES):
+                warnings.warn(note, stacklevel=4)
             elif self.verbose:
                 print(f"[nearfar] {note}", file=sys.stderr)
-        return classes
 
     def _adopt(self, model: _core.Model) -> dict[str, Any]:
         """Takes a model as this estimator's own, and returns its facts."""
         facts: dict[str, Any] = json.loads(model.facts())
         summary, layout = facts["summary"], facts["input"]
         self._model, self._image, self._projection = model, layout["image"], [None]
-        self.n_features_in_: int = layout["features"]
+        self.n_features_in_ = layout["features"]
         if layout["columns"] is not None:
             self.feature_names_in_ = np.array(layout["columns"], dtype=object)
         self._n_features_out = self.n_components_ = facts["dimension"]
@@ -146,7 +165,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _fitted(self) -> _core.Model:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first")
+            cause = vars(self).get("_unready", "Call fit first")
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. {cause}")
         return self._model
 
     def _linear(self) -> tuple[Array, Array]:
@@ -161,11 +181,13 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         components, mean = projection[0]
         return components, mean
 
-    def _checked(self, X: Any, reset: bool) -> Array:
+    def _validated(self, X: Any, reset: bool) -> Any:
         plain = _inputs.is_plain(X) and not hasattr(self, "feature_names_in_")
         if plain and (reset or X.shape[1] == self.n_features_in_):
-            return _inputs.contiguous(X)
-        return _inputs.contiguous(validate_data(self, X, reset=reset, **_inputs.CHECKS))
+            if reset:
+                self.n_features_in_: int = X.shape[1]
+            return X
+        return validate_data(self, X, reset=reset, **_inputs.CHECKS)
 
     def _probes(self, X: Any, named: bool = True) -> Array:
         image = self._image
@@ -175,7 +197,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
                 f"the model takes pictures {image['width']} wide and {image['height']} high, "
                 f"but these are {shape[0]} wide and {shape[1]} high"
             )
-        return self._checked(X, reset=False) if named else _inputs.matrix(X)
+        return _inputs.contiguous(self._validated(X, reset=False)) if named else _inputs.matrix(X)
 
     def _compare(self, first: Any, second: Any, named: bool = True) -> tuple[Array, float | None]:
         model, a, b = self._fitted(), self._probes(first, named), self._probes(second, named)

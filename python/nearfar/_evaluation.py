@@ -99,7 +99,9 @@ def evaluate(
         recipe._recipe() if isinstance(recipe, Estimator) else str(recipe)
         for recipe in (_core.DEFAULT_RECIPES if listed is None else listed)
     ]
-    sizes = np.ravel(list(train_per_class) if isinstance(train_per_class, Iterable) else train_per_class)
+    sizes = np.ravel(
+        list(train_per_class) if isinstance(train_per_class, Iterable) else train_per_class
+    )
     given = None
     if splits is not None and not isinstance(splits, numbers.Number):
         if train_per_class is not None or first or folds or unseen_classes:
@@ -118,10 +120,15 @@ def evaluate(
     request |= {"given": given, "recognition": recognition}
 
     if graphs is not None and not callable(graphs):
-        raise ValueError("graphs must be a function, so that each split's are made without its test rows")
+        raise ValueError(
+            "graphs must be a function, so that each split's are made without its test rows"
+        )
     rows, image = _inputs.flatten_pictures(X)
     maker = None if graphs is None else _inputs.link_maker(graphs)
-    source = _inputs.matrix(rows), _core.Data(_inputs.encode(y, unlabelled)[1], None, image, graphs=maker)
+    source = (
+        _inputs.matrix(rows),
+        _core.Data(_inputs.encode(y, unlabelled)[1], None, image, graphs=maker),
+    )
     seed = _jobs.seed(random_state)
     found = _jobs.run(
         lambda job: _core.Evaluation(*source, request, job),

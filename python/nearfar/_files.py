@@ -50,11 +50,15 @@ def read(
         "label_column": None if label_column is None else str(label_column),
         "labels": None if labels is None else os.fspath(labels),
         "variable": variable,
-        "ignore_columns": [ignore_columns] if isinstance(ignore_columns, str) else [*ignore_columns],
+        "ignore_columns": [ignore_columns]
+        if isinstance(ignore_columns, str)
+        else [*ignore_columns],
         "missing": missing,
         "image_shape": image_shape,
     }
-    data, classes, names, text = _jobs.run(lambda job: _core.read(path, json.dumps(options), job), n_jobs=n_jobs)
+    data, classes, names, text = _jobs.run(
+        lambda job: _core.read(path, json.dumps(options), job), n_jobs=n_jobs
+    )
     facts = json.loads(text)
     if image := facts["layout"]["image"]:
         order: Literal["C", "F"] = "F" if image["column_major"] else "C"

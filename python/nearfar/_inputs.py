@@ -1,5 +1,6 @@
 """Turns what users pass into what the core takes. Nothing here changes its input."""
 
+import math
 import re
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
@@ -14,6 +15,10 @@ GraphMaker = Callable[[Array, Array], tuple[Any, Any]]
 
 NATIVE = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
 
+# A sparse matrix of up to this many values is made dense, and none of more than the second.
+SMALL_WHEN_DENSE = 2**24
+MOST_DENSE = 2**29
+
 # The core finds values that are not finite, and names their row and column.
 CHECKS: dict[str, Any] = {"dtype": NATIVE, "accept_sparse": "csr", "ensure_all_finite": False}
 
@@ -23,10 +28,27 @@ def is_plain(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in NATIVE
 
 
+def stays_sparse(X: Any) -> bool:
+    return scipy.sparse.issparse(X) and math.prod(X.shape) > SMALL_WHEN_DENSE
+
+
+def sparse_parts(X: Any) -> tuple[Array, Array, Array, int]:
+    """A checked matrix in compressed rows, as the core takes it."""
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data.astype(float), X.shape[1]
+
+
 def contiguous(X: Any) -> Array:
     """A checked matrix as an aligned C array; the same memory if it already is one."""
     if type(X) is np.ndarray and X.flags.c_contiguous and X.flags.aligned:
         return X
+    if scipy.sparse.issparse(X) and math.prod(X.shape) > MOST_DENSE:
+        raise ValueError(
+            f"a sparse matrix of {X.shape[0]} x {X.shape[1]} is too large to make dense. "
+            "Start the recipe with pca(n_components=...) or lda, which keep it sparse"
+        )
     return np.require(X.toarray() if scipy.sparse.issparse(X) else X, requirements="CAE")
 
 
@@ -88,7 +110,10 @@ def encode(y: Any, unlabelled: Hashable = None) -> tuple[Array, tuple[Array, lis
             )
     if not kept.all():
         codes = np.where(kept[codes], np.cumsum(kept)[codes] - 1, -1)
-        classes, names = classes[kept], [name for name, keep in zip(names, kept, strict=True) if keep]
+        classes, names = (
+            classes[kept],
+            [name for name, keep in zip(names, kept, strict=True) if keep],
+        )
     if len(set(names)) < len(names):
         names = [repr(label) for label in classes]
     return classes, (np.ascontiguousarray(codes, np.int64), names)

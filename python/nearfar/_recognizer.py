@@ -122,8 +122,10 @@ class Recognizer(ClassifierMixin, Estimator):
         return True
 
     def _rank(self, X: ArrayLike, top: int) -> list[Array]:
-        model, probes, k = self._fitted(), self._probes(X), _jobs.count("k", self.k)
-        return self._run(lambda job: model.rank(probes, k, top, job), len(probes) <= BRIEF_ROWS)
+        model, k, sparse = self._fitted(), _jobs.count("k", self.k), _inputs.stays_sparse(X)
+        probes = _inputs.matrix(self.transform(X)) if sparse else self._probes(X)
+        brief = len(probes) <= BRIEF_ROWS
+        return self._run(lambda job: model.rank(probes, k, top, sparse, job), brief)
 
     def _remember(self, y: Any, unlabelled: Hashable = None) -> tuple[Array, list[str]]:
         """Notes the label that each name stands for, and returns the labels coded."""
@@ -149,7 +151,9 @@ class Recognizer(ClassifierMixin, Estimator):
     def _of(cls, model: _core.Model) -> "Recognizer":
         facts = json.loads(model.facts())
         summary, names = facts["summary"], facts["labels"] or []
-        self = cls(summary["recipe"], false_accept=facts["false_accept"], random_state=summary["seed"])
+        self = cls(
+            summary["recipe"], false_accept=facts["false_accept"], random_state=summary["seed"]
+        )
         convert = LABEL_TYPES.get(facts["attributes"].get("label_type"), str)
         try:
             self._labels = {name: convert(name) for name in names}

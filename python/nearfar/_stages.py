@@ -214,6 +214,9 @@ class LPP(Stage):
     shrinkage : float | Literal["auto"]
         How far the scatter to be minimised is moved toward a sphere. auto takes the share with
         the best leave-one-out likelihood, at most 0.25.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -231,6 +234,7 @@ class LPP(Stage):
         "weights": "binary",
         "width": "auto",
         "shrinkage": "auto",
+        "exact": "auto",
     }
 
     def __init__(
@@ -242,6 +246,7 @@ class LPP(Stage):
         weights: Literal["binary", "heat"] = "binary",
         width: float | Literal["auto"] = "auto",
         shrinkage: float | Literal["auto"] = "auto",
+        exact: bool | Literal["auto"] = "auto",
         random_state: RandomState = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -252,6 +257,7 @@ class LPP(Stage):
         self.weights = weights
         self.width = width
         self.shrinkage = shrinkage
+        self.exact = exact
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -280,6 +286,9 @@ class SLPP(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -300,6 +309,7 @@ class SLPP(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -312,6 +322,7 @@ class SLPP(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -324,6 +335,7 @@ class SLPP(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -344,6 +356,9 @@ class NPE(Stage):
     shrinkage : float | Literal["auto"]
         How far the scatter to be minimised is moved toward a sphere. auto takes the share with
         the best leave-one-out likelihood, at most 0.25.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -358,6 +373,7 @@ class NPE(Stage):
         "n_components": None,
         "k": 5,
         "shrinkage": "auto",
+        "exact": "auto",
     }
 
     def __init__(
@@ -366,6 +382,7 @@ class NPE(Stage):
         *,
         k: int = 5,
         shrinkage: float | Literal["auto"] = "auto",
+        exact: bool | Literal["auto"] = "auto",
         random_state: RandomState = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -373,6 +390,7 @@ class NPE(Stage):
         self.n_components = n_components
         self.k = k
         self.shrinkage = shrinkage
+        self.exact = exact
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -435,6 +453,9 @@ class UDP(Stage):
     shrinkage : float | Literal["auto"]
         How far the scatter to be minimised is moved toward a sphere. auto takes the share with
         the best leave-one-out likelihood, at most 0.25.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -449,6 +470,7 @@ class UDP(Stage):
         "n_components": None,
         "k": 5,
         "shrinkage": "auto",
+        "exact": "auto",
     }
 
     def __init__(
@@ -457,6 +479,7 @@ class UDP(Stage):
         *,
         k: int = 5,
         shrinkage: float | Literal["auto"] = "auto",
+        exact: bool | Literal["auto"] = "auto",
         random_state: RandomState = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -464,6 +487,7 @@ class UDP(Stage):
         self.n_components = n_components
         self.k = k
         self.shrinkage = shrinkage
+        self.exact = exact
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -491,6 +515,9 @@ class CMVM(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -509,6 +536,7 @@ class CMVM(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -519,6 +547,7 @@ class CMVM(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -529,6 +558,7 @@ class CMVM(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -557,6 +587,9 @@ class MFA(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -576,6 +609,7 @@ class MFA(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -587,6 +621,7 @@ class MFA(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -598,6 +633,7 @@ class MFA(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -630,6 +666,9 @@ class LDE(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -651,6 +690,7 @@ class LDE(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -664,6 +704,7 @@ class LDE(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -677,6 +718,7 @@ class LDE(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -702,6 +744,9 @@ class LFDA(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -720,6 +765,7 @@ class LFDA(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -730,6 +776,7 @@ class LFDA(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -740,6 +787,7 @@ class LFDA(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -773,6 +821,9 @@ class LSDA(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -794,6 +845,7 @@ class LSDA(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -807,6 +859,7 @@ class LSDA(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -820,6 +873,7 @@ class LSDA(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -847,6 +901,9 @@ class LMMDE(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -865,6 +922,7 @@ class LMMDE(Stage):
         "mu": 0.1,
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -875,6 +933,7 @@ class LMMDE(Stage):
         mu: float = 0.1,
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -885,6 +944,7 @@ class LMMDE(Stage):
         self.mu = mu
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -916,6 +976,9 @@ class LGEMMC(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -936,6 +999,7 @@ class LGEMMC(Stage):
         "form": "margin",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -948,6 +1012,7 @@ class LGEMMC(Stage):
         form: Literal["margin", "printed"] = "margin",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -960,6 +1025,7 @@ class LGEMMC(Stage):
         self.form = form
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -988,6 +1054,9 @@ class LADP(Stage):
     unlabelled_weight : float
         If some rows have no label, the weight of keeping all neighbours together, against that
         of the stage's own scatter. 0 ignores those rows.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1006,6 +1075,7 @@ class LADP(Stage):
         "shrinkage": "auto",
         "balance": True,
         "unlabelled_weight": 10.0,
+        "exact": "auto",
     }
 
     def __init__(
@@ -1016,6 +1086,7 @@ class LADP(Stage):
         shrinkage: float | Literal["auto"] = "auto",
         balance: bool = True,
         unlabelled_weight: float = 10.0,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -1026,6 +1097,7 @@ class LADP(Stage):
         self.shrinkage = shrinkage
         self.balance = balance
         self.unlabelled_weight = unlabelled_weight
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -1105,6 +1177,9 @@ class LMNN(Stage):
     balance : bool
         When the stage comes first, scale down any column whose spread is over three times the
         median column's.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1124,6 +1199,7 @@ class LMNN(Stage):
         "regularization": "auto",
         "max_iter": 100,
         "balance": True,
+        "exact": "auto",
     }
 
     def __init__(
@@ -1135,6 +1211,7 @@ class LMNN(Stage):
         regularization: float | Literal["auto"] = "auto",
         max_iter: int = 100,
         balance: bool = True,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -1146,6 +1223,7 @@ class LMNN(Stage):
         self.regularization = regularization
         self.max_iter = max_iter
         self.balance = balance
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -1171,6 +1249,9 @@ class NCA(Stage):
     balance : bool
         When the stage comes first, scale down any column whose spread is over three times the
         median column's.
+    exact : bool | Literal["auto"]
+        true never approximates, and false does wherever that is quicker. auto approximates
+        beyond 100,000 rows, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1188,6 +1269,7 @@ class NCA(Stage):
         "regularization": "auto",
         "max_iter": 100,
         "balance": True,
+        "exact": "auto",
     }
 
     def __init__(
@@ -1197,6 +1279,7 @@ class NCA(Stage):
         regularization: float | Literal["auto"] = "auto",
         max_iter: int = 100,
         balance: bool = True,
+        exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
         random_state: RandomState = None,
         n_jobs: int | None = None,
@@ -1206,6 +1289,7 @@ class NCA(Stage):
         self.regularization = regularization
         self.max_iter = max_iter
         self.balance = balance
+        self.exact = exact
         self.unlabelled = unlabelled
         self.random_state = random_state
         self.n_jobs = n_jobs

@@ -1,15 +1,18 @@
 """Transformers: any recipe, and the base of the class that each stage has."""
 
+import warnings
 from collections.abc import Hashable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
 
-from nearfar import _inputs
+from nearfar import _core, _inputs
 from nearfar._base import Estimator
 from nearfar._jobs import RandomState
 
+AnyTransformer = TypeVar("AnyTransformer", bound="Transformer")
 AnyStage = TypeVar("AnyStage", bound="Stage")
 
 
@@ -22,7 +25,41 @@ def optional_labels(y: Any) -> Any:
     return None if labels.dtype.kind == "f" and (labels % 1 != 0).any() else labels
 
 
-class Stage(Estimator):
+class Transformer(Estimator):
+    """An estimator without a gallery, which may therefore learn a batch at a time."""
+
+    def _streams(self) -> bool:
+        try:
+            return _core.abilities(self._recipe())[1]
+        except ValueError:
+            return False
+
+    @available_if(_streams)
+    def partial_fit(
+        self: AnyTransformer, X: ArrayLike, y: ArrayLike | None = None
+    ) -> AnyTransformer:
+        """Learns from one more batch, as `fit` would from all batches so far.
+
+        Only ``standardize``, ``pca``, ``lda``, ``mmc`` and ``rca`` can. Until the batches hold
+        enough to learn from, such as two classes, the estimator stays unfitted.
+        """
+        fitted, earlier = self.__sklearn_is_fitted__(), vars(self).get("_tally")
+        X, data = self._data(X, y if self._needs_labels() else None, not (fitted or earlier))
+        if fitted and not earlier:
+            warnings.warn("partial_fit starts afresh: it does not add to a fit", stacklevel=2)
+        samples, before = _inputs.contiguous(X), earlier or _core.Tally(None)
+        self._tally = tally = self._run(lambda job: before.add(samples, data, job))
+        vars(self).pop("_model", None)
+        try:
+            self._adopt(self._run(lambda job: tally.fit(self._recipe(), job)))
+        except ValueError as error:
+            if not any(cause in str(error) for cause in ("one class", "1 sample", "are the same")):
+                raise
+            self._unready = str(error)
+        return self
+
+
+class Stage(Transformer):
     """One stage, with its parameters as the constructor's arguments."""
 
     _stage: ClassVar[str]
@@ -47,7 +84,7 @@ class Stage(Estimator):
         return self
 
 
-class Recipe(Estimator):
+class Recipe(Transformer):
     """A chain of stages as a scikit-learn transformer.
 
     Parameters

@@ -73,11 +73,13 @@ impl Console {
             *watched.last_panic.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string();
         }));
 
+        let memory = nearfar_io::available_memory().unwrap_or(usize::MAX);
+        let context = Context::new(seed).with_monitor(watch.clone()).with_memory(memory);
         let words = words.iter().skip(1).map(|word| word.to_string_lossy());
         let quoted = words.map(|word| shlex::try_quote(&word).map_or(String::new(), String::from));
         let command_line =
             ["nearfar".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ");
-        Self { context: Context::new(seed).with_monitor(watch.clone()), command_line, json, watch }
+        Self { context: context, command_line, json, watch }
     }
 
     /// Tells the user something.
@@ -98,6 +100,10 @@ impl Console {
         } else {
             text()
         })
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.json
     }
 
     pub fn print(&self, text: &str) -> Result<()> {

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use nearfar::{Dataset, Labels, Layout, Pair, Protocol, Split};
-use nearfar_io::{Loaded, ReadOptions};
+use nearfar::{Dataset, Labels, Layout};
+use nearfar_io::{Batches, Loaded, ReadOptions};
 
 use crate::console::Console;
 use crate::error::InFile;
 use crate::{Error, Result};
+
+/// The numbers in a batch of a file that is streamed.
+const BATCH_VALUES: usize = 1 << 21;
 
 #[derive(Args, Default, Clone)]
 #[command(next_help_heading = "Reading data")]
@@ -62,9 +65,9 @@ pub(crate) struct Named {
 }
 
 impl Reading {
-    /// Reads a file or folder. With `expected`, it is read as probes for a model.
-    pub fn load(&self, path: &Path, expected: Option<&Layout>) -> Result<Loaded> {
-        let options = ReadOptions {
+    /// With `expected`, they are for reading probes for a model.
+    fn options(&self, expected: Option<&Layout>) -> ReadOptions {
+        ReadOptions {
             label_column: self.label_column.clone(),
             labels: self.labels.clone(),
             variable: self.variable.clone(),
@@ -72,21 +75,53 @@ impl Reading {
             drop_missing: self.missing == Missing::Drop,
             image_shape: self.image_shape,
             expected: expected.cloned(),
-        };
-        Ok(nearfar_io::read(path, &options)?)
+        }
     }
 
-    /// As [`load`](Self::load), and says how the data was understood.
+    /// Reads a file or folder. With `expected`, it is read as probes for a model.
+    pub fn load(&self, path: &Path, expected: Option<&Layout>) -> Result<Loaded> {
+        Ok(nearfar_io::read(path, &self.options(expected))?)
+    }
+
+    /// As [`load`](Self::load), if there is the memory, and says how the data was understood.
     pub fn read(&self, path: &Path, expected: Option<&Layout>, console: &Console) -> Result<Named> {
-        let Loaded { samples, layout, labels, names, description, .. } =
-            self.load(path, expected)?;
-        let description = format!("{}: {description}", path.display());
-        console.say(&description);
-        let data = match labels.map(Labels::partial).filter(|labels| !labels.names().is_empty()) {
-            Some(labels) => Dataset::new(samples, labels).in_file(path)?,
-            None => Dataset::unlabelled(samples),
-        };
-        Ok(Named { data: data.with_layout(layout).in_file(path)?, names, description })
+        console.context.check_memory(self.bytes_to_hold(path)?, "its samples").in_file(path)?;
+        let input = Named::new(self.load(path, expected)?, path)?;
+        console.say(&input.description);
+        Ok(input)
+    }
+
+    /// About how much memory a large file's samples take at once; 0 if it is small or cannot tell.
+    pub fn bytes_to_hold(&self, path: &Path) -> Result<usize> {
+        let options = self.with_labels(None).options(None);
+        let large = path
+            .metadata()
+            .is_ok_and(|file| file.is_file() && file.len() > 8 * BATCH_VALUES as u64);
+        let batches = large.then(|| Batches::open(path, &options, BATCH_VALUES)).transpose()?;
+        Ok(batches.and_then(|batches| batches.bytes_when_whole()).unwrap_or(0))
+    }
+
+    /// As [`read`](Self::read), a batch at a time.
+    pub fn batches<'a>(
+        &self,
+        path: &'a Path,
+        expected: Option<&Layout>,
+        console: &'a Console,
+    ) -> Result<impl Iterator<Item = Result<Named>> + use<'a>> {
+        let (mut batches, mut first) =
+            (Batches::open(path, &self.options(expected), BATCH_VALUES)?, true);
+        Ok(std::iter::from_fn(move || {
+            let input =
+                batches.next()?.map_err(Error::from).and_then(|loaded| Named::new(loaded, path));
+            if let (Ok(input), true) = (&input, std::mem::take(&mut first)) {
+                console.say(format!(
+                    "{}{}",
+                    input.description,
+                    if batches.is_done() { "" } else { "; that is the first batch of several" }
+                ));
+            }
+            Some(input)
+        }))
     }
 
     /// The same options for a second file, which has its own labels.
@@ -96,6 +131,21 @@ impl Reading {
 }
 
 impl Named {
+    fn new(
+        Loaded { samples, layout, labels, names, description, .. }: Loaded,
+        path: &Path,
+    ) -> Result<Self> {
+        let data = match labels.map(Labels::partial).filter(|labels| !labels.names().is_empty()) {
+            Some(labels) => Dataset::new(samples, labels).in_file(path)?,
+            None => Dataset::unlabelled(samples),
+        };
+        Ok(Self {
+            data: data.with_layout(layout).in_file(path)?,
+            names,
+            description: format!("{}: {description}", path.display()),
+        })
+    }
+
     pub fn labels(&self, path: &Path) -> Result<&Labels> {
         let advice = "found no labels. Name them with --label-column or --labels, or give photos a folder for each class";
         self.data.labels().ok_or_else(|| Error::from(nearfar_io::Error::new(path, advice)))
@@ -107,84 +157,4 @@ impl Named {
         self.names.extend(other.names);
         Ok(())
     }
-}
-
-#[derive(Args)]
-pub(crate) struct Supervision {
-    /// For the stage pairs: a table of two row numbers from 1, then 1 for same or 0 for different
-    #[arg(long, value_name = "FILE")]
-    pairs: Option<PathBuf>,
-
-    /// For the stage triplets: a table of three row numbers from 1, the first closer to the second
-    #[arg(long, value_name = "FILE")]
-    triplets: Option<PathBuf>,
-}
-
-impl Supervision {
-    pub fn add_to(&self, mut data: Dataset<'static>) -> Result<Dataset<'static>> {
-        let row =
-            |number: f64| (number >= 1.0 && number.fract() == 0.0).then(|| number as usize - 1);
-        if let Some(path) = &self.pairs {
-            let same = |mark: f64| [1.0, 0.0, -1.0].contains(&mark).then_some(mark > 0.0);
-            let pair =
-                |[a, b, mark]: [f64; 3]| Some(Pair { rows: [row(a)?, row(b)?], same: same(mark)? });
-            data = data
-                .with_pairs(triples(path, "two row numbers from 1, then 1 or 0", pair)?)
-                .in_file(path)?;
-        }
-        if let Some(path) = &self.triplets {
-            let triplet = |[a, b, c]: [f64; 3]| Some([row(a)?, row(b)?, row(c)?]);
-            data = data
-                .with_triplets(triples(path, "three row numbers from 1", triplet)?)
-                .in_file(path)?;
-        }
-        Ok(data)
-    }
-}
-
-fn triples<T>(path: &Path, form: &str, parse: impl Fn([f64; 3]) -> Option<T>) -> Result<Vec<T>> {
-    let expected = Layout { features: 3, ..Layout::default() };
-    let table = Reading { label_column: Some("none".into()), ..Reading::default() }
-        .load(path, Some(&expected))?
-        .samples;
-    let wrong =
-        |row: usize| nearfar_io::Error::new(path, format!("row {} is not {form}", row + 1)).into();
-    (0..table.rows())
-        .map(|row| table.row(row).try_into().ok().and_then(&parse).ok_or_else(|| wrong(row)))
-        .collect()
-}
-
-/// The first `count` splits in a folder, or in each of its subfolders `2Train`, `3Train`, ...
-pub(crate) fn stored_splits(
-    folder: &Path,
-    train_per_class: &[usize],
-    count: Option<usize>,
-) -> Result<Vec<Protocol>> {
-    let subfolder = |size: usize| folder.join(format!("{size}Train"));
-    let entries =
-        std::fs::read_dir(folder).map_err(|cause| nearfar_io::Error::new(folder, cause))?;
-    let mut found: Vec<usize> = entries
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.strip_suffix("Train")?.parse().ok())
-        .collect();
-    found.sort_unstable();
-    let folders: Vec<PathBuf> = match (&found[..], train_per_class) {
-        ([], _) => vec![folder.to_owned()],
-        (sizes, []) | (_, sizes) => sizes.iter().copied().map(subfolder).collect(),
-    };
-    let protocol = |folder: &PathBuf| {
-        let splits = nearfar_io::read_splits(folder)?;
-        let count = count.unwrap_or(splits.len());
-        if count > splits.len() {
-            return Err(nearfar_io::Error::new(
-                folder,
-                format!("it holds {} splits, not {count}", splits.len()),
-            )
-            .into());
-        }
-        Ok(Protocol::Given(
-            splits.into_iter().take(count).map(|(train, test)| Split { train, test }).collect(),
-        ))
-    };
-    folders.iter().map(protocol).collect()
 }

@@ -5,7 +5,9 @@ mod console;
 mod error;
 mod input;
 pub mod report;
+mod splits;
 mod study;
+mod supervision;
 mod table;
 
 use std::ffi::OsString;

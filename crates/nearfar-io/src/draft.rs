@@ -32,6 +32,9 @@ pub struct Loaded {
 pub struct Request<'a> {
     pub options: &'a ReadOptions,
     pub labels: Option<Labels>,
+    /// In a file that is read in batches: the rows before this one, and whether it is the last.
+    pub first_row: usize,
+    pub is_last: bool,
 }
 
 /// The labels that a reader found and where, or why it found none.
@@ -82,8 +85,9 @@ impl Draft {
 
     /// Finishes samples whose rows and columns are known by number alone.
     pub fn finish(self, request: Request) -> Result<Loaded> {
+        let first_row = request.first_row;
         self.finish_with(request, |row, column, value| Gap {
-            place: format!("sample {}, feature {}", row + 1, column + 1),
+            place: format!("sample {}, feature {}", first_row + row + 1, column + 1),
             cause: format!("{value} is not a finite number"),
         })
     }
@@ -94,12 +98,13 @@ impl Draft {
         request: Request,
         describe: impl Fn(usize, usize, f64) -> Gap,
     ) -> Result<Loaded> {
-        let options = request.options;
+        let (options, first_row) = (request.options, request.first_row);
         ensure!(self.samples.rows() > 0, "there are no samples.");
         limits::ROWS.check(self.samples.rows())?;
         self.settle_labels(request)?;
-        let mut names = (self.names.take())
-            .unwrap_or_else(|| (1..=self.samples.rows()).map(|row| row.to_string()).collect());
+        let mut names = (self.names.take()).unwrap_or_else(|| {
+            (1..=self.samples.rows()).map(|row| (first_row + row).to_string()).collect()
+        });
         if let Some(kept) = self.drop_gaps(options, describe)? {
             names = kept.iter().map(|&row| std::mem::take(&mut names[row])).collect();
         }

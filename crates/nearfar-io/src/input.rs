@@ -48,7 +48,7 @@ pub fn open(path: &Path) -> Result<Input> {
 
     Ok(if head.starts_with(b"\x93NUMPY") {
         Input::Arrays(ArrayInput::Npy(stream))
-    } else if head.starts_with(b"PAR1\x15") {
+    } else if is_parquet(&head) {
         Input::Parquet(whole(stream)?)
     } else if head.starts_with(b"PK\x03\x04") {
         open_archive(whole(stream)?)?
@@ -66,6 +66,15 @@ pub fn open(path: &Path) -> Result<Input> {
         check_is_text(path, &head)?;
         Input::Text(stream)
     })
+}
+
+pub fn is_parquet(head: &[u8]) -> bool {
+    head.starts_with(b"PAR1\x15")
+}
+
+/// The first bytes of a file as it is stored.
+pub fn head(path: &Path) -> Result<Vec<u8>> {
+    Ok(peek(File::open(path)?)?.0)
 }
 
 /// The extension of a path, in lower case.

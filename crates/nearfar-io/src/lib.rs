@@ -14,11 +14,13 @@
 //! ```
 
 mod array;
+mod batches;
 mod draft;
 mod error;
 mod input;
 mod label;
 mod limits;
+mod memory;
 mod model;
 mod options;
 mod photos;
@@ -29,9 +31,11 @@ mod text;
 mod wording;
 mod write;
 
+pub use batches::Batches;
 pub use draft::Loaded;
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
+pub use memory::available_memory;
 pub use model::{
     FORMAT_VERSION, export, is_model, load_model, model_from_bytes, model_to_bytes, save_model,
     update_model,
@@ -39,4 +43,4 @@ pub use model::{
 pub use options::ReadOptions;
 pub use read::read;
 pub use splits::read_splits;
-pub use write::{write_arrays, write_atomically, write_samples};
+pub use write::{write_arrays, write_atomically, write_batches, write_samples};

@@ -15,11 +15,11 @@ use crate::{ReadOptions, limits, photos};
 /// rayon pool.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     let labels = options.labels.as_deref().map(|file| reading(file, || read_labels(file, options)));
-    let request = Request { options, labels: labels.transpose()? };
+    let request = Request { options, labels: labels.transpose()?, first_row: 0, is_last: true };
     reading(path, || read_samples(path, request))
 }
 
-fn read_samples(path: &Path, request: Request) -> Result<Loaded> {
+pub(crate) fn read_samples(path: &Path, request: Request) -> Result<Loaded> {
     if let Some((width, height)) = request.options.image_shape {
         ensure!(width > 0 && height > 0, "--image-shape {width}x{height} has no pixels.");
         limits::PIXELS.check_shape(&[width, height])?;
@@ -46,7 +46,7 @@ fn read_samples(path: &Path, request: Request) -> Result<Loaded> {
     table::load(table, request)
 }
 
-fn read_labels(path: &Path, options: &ReadOptions) -> Result<Labels> {
+pub(crate) fn read_labels(path: &Path, options: &ReadOptions) -> Result<Labels> {
     let chosen = options.chosen_label();
     let table = match input::open(path)? {
         Input::Photo(_) => bail!("--labels takes a list of labels, and this is a photo."),

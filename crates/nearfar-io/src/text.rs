@@ -22,6 +22,10 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn is_short(&self) -> bool {
+        self.bytes.len() < BLOCK_BYTES / 2
+    }
+
     /// The trimmed lines with their numbers, except blank ones and comments.
     pub fn lines(&self, comment: u8) -> impl Iterator<Item = Result<(usize, &str)>> {
         (self.first_line..)

@@ -1,7 +1,9 @@
 //! NumPy arrays as samples, and back, without a copy.
 
-use nearfar::{Samples, Values};
-use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use nearfar::{Samples, SparseSamples, Values};
+use numpy::{
+    Element, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use crate::Array;
@@ -22,6 +24,22 @@ impl Matrix<'_> {
             Self::F32(array) => borrow(array),
             Self::U8(array) => borrow(array),
         }
+    }
+}
+
+/// The `indptr`, `indices` and `data` of a SciPy matrix in compressed rows, and its width.
+#[derive(FromPyObject)]
+pub struct Sparse<'py>(
+    PyReadonlyArray1<'py, i64>,
+    PyReadonlyArray1<'py, u32>,
+    PyReadonlyArray1<'py, f64>,
+    usize,
+);
+
+impl Sparse<'_> {
+    pub fn samples(&self) -> PyResult<SparseSamples> {
+        let starts = self.0.as_slice()?.iter().map(|&start| start as usize).collect();
+        SparseSamples::new(starts, self.1.to_vec()?, self.2.to_vec()?, self.3).map_err(value_error)
     }
 }
 

@@ -22,7 +22,7 @@ pub fn labels((codes, names): &Coded) -> PyResult<Labels> {
 
 #[pyclass(frozen, module = "nearfar._core")]
 pub struct Data {
-    labels: Option<Labels>,
+    pub labels: Option<Labels>,
     columns: Option<Vec<String>>,
     image: Option<ImageShape>,
     pairs: Option<Vec<Pair>>,

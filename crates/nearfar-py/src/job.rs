@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use nearfar::{Context, Monitor};
@@ -16,6 +16,10 @@ const REPORT_EVERY: Duration = Duration::from_millis(500);
 
 /// Pools by process and size. A forked child has none of its parent's threads, so it makes its own.
 static POOLS: Mutex<Vec<(u32, usize, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+
+/// As it was at the first call. Asking the system costs more than a small job does.
+static MEMORY: LazyLock<usize> =
+    LazyLock::new(|| nearfar_io::available_memory().unwrap_or(usize::MAX));
 
 /// The seed, threads and progress of a call, and the means to stop it from another thread.
 #[pyclass(frozen, module = "nearfar._core")]
@@ -53,11 +57,8 @@ impl Job {
     fn new(seed: u64, threads: usize, report: Option<Py<PyAny>>) -> PyResult<Self> {
         let reported = Mutex::new((String::new(), Instant::now()));
         let watch = Arc::new(Watch { cancelled: AtomicBool::new(false), report, reported });
-        Ok(Self {
-            context: Context::new(seed).with_monitor(watch.clone()),
-            watch,
-            pool: pool(threads)?,
-        })
+        let context = Context::new(seed).with_monitor(watch.clone()).with_memory(*MEMORY);
+        Ok(Self { context: context, watch, pool: pool(threads)? })
     }
 
     fn cancel(&self) {

@@ -1,11 +1,13 @@
 //! One generic binding. The classes that users see are in the Python package.
 
 mod arrays;
+mod cluster;
 mod data;
 mod evaluation;
 mod job;
 mod model;
 mod neighbors;
+mod tally;
 
 use pyo3::prelude::*;
 
@@ -19,11 +21,13 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
+        cluster::{cluster_fit, cluster_neighbors, merge_results, run_task},
         data::{Data, read},
         evaluation::Evaluation,
         job::Job,
         model::Model,
         neighbors::{Index, neighbors},
+        tally::Tally,
     };
 
     #[pymodule_init]
@@ -38,9 +42,11 @@ mod _core {
         serde_json::json!(nearfar::stages()).to_string()
     }
 
+    /// Whether a recipe needs labels, can be fitted in one pass, and can keep samples sparse.
     #[pyfunction]
-    fn needs_labels(recipe: &str) -> PyResult<bool> {
-        Ok(recipe.parse::<nearfar::Recipe>().map_err(crate::job::value_error)?.needs_labels())
+    fn abilities(recipe: &str) -> PyResult<(bool, bool, bool)> {
+        let recipe: nearfar::Recipe = recipe.parse().map_err(crate::job::value_error)?;
+        Ok((recipe.needs_labels(), recipe.streams(), recipe.takes_sparse()))
     }
 
     /// Runs the command, and returns its exit status.

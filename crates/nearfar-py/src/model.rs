@@ -7,13 +7,13 @@ use pyo3::types::PyBytes;
 use serde_json::json;
 
 use crate::Array;
-use crate::arrays::{Matrix, matrix, to_numpy};
+use crate::arrays::{Matrix, Sparse, matrix, to_numpy};
 use crate::data::{Coded, Data, labels};
 use crate::job::{Job, value_error};
 
 /// A fitted model. A change gives a new one, so threads can share it freely.
 #[pyclass(frozen, module = "nearfar._core")]
-pub struct Model(nearfar::Model);
+pub struct Model(pub nearfar::Model);
 
 #[pymethods]
 impl Model {
@@ -44,6 +44,43 @@ impl Model {
                 context,
             )?))
         })
+    }
+
+    #[staticmethod]
+    fn fit_sparse(
+        python: Python,
+        recipe: &str,
+        samples: Sparse,
+        data: &Data,
+        gallery: bool,
+        job: &Job,
+    ) -> PyResult<Self> {
+        let samples = samples.samples()?;
+        job.run(python, |context| {
+            Ok(Self(recipe.parse::<Recipe>()?.fit_sparse(
+                &samples,
+                data.labels.as_ref(),
+                gallery,
+                context,
+            )?))
+        })
+    }
+
+    fn starts_with_projection(&self) -> bool {
+        self.0.takes_sparse()
+    }
+
+    fn transform_sparse<'py>(
+        &self,
+        python: Python<'py>,
+        samples: Sparse,
+        job: &Job,
+    ) -> PyResult<Array<'py>> {
+        let samples = samples.samples()?;
+        to_numpy(
+            python,
+            job.run(python, |context| Ok(self.0.transform_sparse(&samples, context)?))?,
+        )
     }
 
     /// Saves it with a note of the labels' Python type.
@@ -128,10 +165,17 @@ impl Model {
         probes: Matrix,
         k: usize,
         top: usize,
+        embedded: bool,
         job: &Job,
     ) -> PyResult<[Array<'py>; 3]> {
         let probes = probes.samples()?;
-        let found = job.run(python, |context| Ok(self.0.rank(&probes, k, top, context)?))?;
+        let found = job.run(python, |context| {
+            Ok(if embedded {
+                self.0.rank_embedded(&probes, k, top, context)
+            } else {
+                self.0.rank(&probes, k, top, context)
+            }?)
+        })?;
         let (matches, width) = (
             || found.iter().flat_map(|probe| &probe.matches),
             found.first().map_or(1, |probe| probe.matches.len()),

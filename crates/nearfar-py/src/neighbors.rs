@@ -52,7 +52,7 @@ impl Index {
     }
 }
 
-fn distances_and_rows<'py>(
+pub fn distances_and_rows<'py>(
     python: Python<'py>,
     found: &Neighbors,
     k: usize,

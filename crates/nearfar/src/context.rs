@@ -1,12 +1,15 @@
 //! What a call needs besides its data: a seed, and someone who watches.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
+
+/// Beyond this many rows, a stage approximates unless it is told to be exact.
+pub(crate) const LARGE_ROWS: usize = 100_000;
 
 /// Watches long work. Any thread may call it.
 pub trait Monitor: Send + Sync {
@@ -27,6 +30,12 @@ pub struct Context {
     seed: u64,
     monitor: Option<Arc<dyn Monitor>>,
     quiet: bool,
+    /// The bytes that the call may take, if known.
+    memory: Option<usize>,
+    /// Whether a stage was told to be exact, or told not to be.
+    exact: Option<bool>,
+    /// Where a stage's approximations are noted for its user.
+    notes: Option<Arc<Mutex<Vec<String>>>>,
 }
 
 impl Context {
@@ -38,6 +47,25 @@ impl Context {
     /// Reports progress to `monitor`, and stops when it says so.
     pub fn with_monitor(self, monitor: Arc<dyn Monitor>) -> Self {
         Self { monitor: Some(monitor), ..self }
+    }
+
+    /// Refuses, before it starts, work that would need more than this many bytes.
+    pub fn with_memory(self, bytes: usize) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// An error, with both figures, if `what` needs more bytes than there are.
+    pub fn check_memory(&self, bytes: usize, what: &str) -> Result<()> {
+        let (gibibytes, available) =
+            (|bytes: usize| bytes as f64 / f64::from(1 << 30), self.memory.unwrap_or(usize::MAX));
+        ensure!(
+            bytes <= available,
+            Data,
+            "{what} would take about {:.2} GiB of memory, and {:.2} GiB is available",
+            gibibytes(bytes),
+            gibibytes(available)
+        );
+        Ok(())
     }
 
     /// The seed.
@@ -61,6 +89,37 @@ impl Context {
     /// For the parts of a task that reports its own progress.
     pub(crate) fn quiet(&self) -> Self {
         Self { quiet: true, ..self.clone() }
+    }
+
+    pub(crate) fn with_exactness(&self, exact: Option<bool>) -> Self {
+        Self { exact, ..self.clone() }
+    }
+
+    pub(crate) fn exactness(&self) -> Option<bool> {
+        self.exact
+    }
+
+    pub(crate) fn approximates(&self, rows: usize) -> bool {
+        self.exact.map_or(rows > LARGE_ROWS, |exact| !exact)
+    }
+
+    /// Runs `work`, and returns what it noted too.
+    pub(crate) fn noting<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, Vec<String>) {
+        let notes = Arc::new(Mutex::new(Vec::new()));
+        let result = work(&Self { notes: Some(notes.clone()), ..self.clone() });
+        let notes = notes.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        (result, notes)
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        if let Some(mut notes) = self
+            .notes
+            .as_ref()
+            .and_then(|notes| notes.lock().ok())
+            .filter(|notes| !notes.contains(&note))
+        {
+            notes.push(note);
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -51,6 +51,9 @@ mod recipe;
 mod model;
 
 mod evaluate;
+mod stream;
+
+pub mod cluster;
 
 pub use context::{Context, Monitor};
 pub use data::{
@@ -68,3 +71,4 @@ pub use model::{FitOptions, Gallery, Header, Match, Model, Prediction, Summary, 
 pub use neighbors::{NeighborIndex, Neighbors, neighbors};
 pub use recipe::{Declaration, Recipe, Variant, Varied, stage, stages};
 pub use stages::{Kind, Parameter, Split, Value};
+pub use stream::{SparseSamples, Tally};

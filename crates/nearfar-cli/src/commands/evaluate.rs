@@ -6,8 +6,9 @@ use nearfar::{EvaluateOptions, Protocol, Recipe, Split};
 use super::positive;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::{Named, Reading, Supervision};
+use crate::input::{Named, Reading};
 use crate::report::{Report, Subject, tables};
+use crate::supervision::Supervision;
 use crate::{Error, Result};
 
 /// Compare recipes on the same splits; raw is always among them
@@ -152,7 +153,7 @@ impl Evaluate {
             }])]);
         }
         if let Some(folder) = &self.splitting.split_files {
-            return crate::input::stored_splits(folder, train_per_class, *splits);
+            return crate::splits::stored_splits(folder, train_per_class, *splits);
         }
         let (train_per_class, splits, unseen_classes) =
             (train_per_class.clone(), *splits, *unseen_classes);

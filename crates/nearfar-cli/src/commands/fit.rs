@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use nearfar::{Dataset, FitOptions, Recipe};
+use nearfar::{Dataset, FitOptions, Model, Recipe, Tally};
 
 use super::{check_output, inspect};
 use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::{Named, Reading, Supervision};
+use crate::input::{Named, Reading};
+use crate::supervision::Supervision;
 
 /// Learn a model from labelled samples
 #[derive(Args)]
@@ -54,6 +55,30 @@ impl Fit {
             &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
         )?;
 
+        // A fit holds the samples, and about as much again for its gallery and its work.
+        let bytes = self.reading.bytes_to_hold(&self.data)?;
+        let room = console.context.check_memory(2 * bytes, "a fit on all of its samples at once");
+        let plain = self.false_accept.is_none() && self.unlabelled.is_none();
+        let model = match room {
+            _ if recipe.streams() && plain && bytes > 0 && (self.no_gallery || room.is_err()) => {
+                self.fit_in_batches(&recipe, console)?
+            }
+            Err(cause) => {
+                return Err(nearfar_io::Error::new(
+                    &self.data,
+                    format!("{cause}. pca, lda, mmc and rca can read it in batches"),
+                )
+                .into());
+            }
+            Ok(()) => self.fit_whole(&recipe, console)?,
+        };
+        console.write(|| Ok(nearfar_io::save_model(&model, &self.output)?))?;
+        console.note_all(&model.summary().notes);
+        console.say(format!("wrote {}", self.output.display()));
+        inspect::show_model(&model, false, console)
+    }
+
+    fn fit_whole(&self, recipe: &Recipe, console: &Console) -> Result<Model> {
         let mut input = self.reading.read(&self.data, None, console)?;
         if recipe.needs_labels() || self.false_accept.is_some() {
             input.labels(&self.data)?;
@@ -68,15 +93,20 @@ impl Fit {
 
         let options = FitOptions { gallery: !self.no_gallery, false_accept: self.false_accept };
         let model = recipe.fit_with(&input.data, options, &console.context).in_file(&self.data)?;
-        console.write(|| Ok(nearfar_io::save_model(&model, &self.output)?))?;
-
-        console.note_all(&model.summary().notes);
         let left_out: Vec<&str> =
             model.summary().left_out.iter().map(|&row| input.names[row].as_str()).collect();
         if !left_out.is_empty() {
             console.say(format!("left out: {}", left_out.join(", ")));
         }
-        console.say(format!("wrote {}", self.output.display()));
-        inspect::show_model(&model, false, console)
+        Ok(model)
+    }
+
+    fn fit_in_batches(&self, recipe: &Recipe, console: &Console) -> Result<Model> {
+        let mut tally = Tally::default();
+        for batch in self.reading.batches(&self.data, None, console)? {
+            tally.add(&batch?.data, &console.context).in_file(&self.data)?;
+        }
+        console.say(format!("note: read {} rows in one pass, so the model has no gallery. `nearfar enroll` adds one", tally.rows()));
+        recipe.fit_tally(&tally, &console.context).in_file(&self.data)
     }
 }

@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use clap::Args;
 use nearfar::{Match, Prediction};
 use serde::Serialize;
+use serde_json::json;
 
 use super::positive;
-use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::Reading;
+use crate::input::{Named, Reading};
 use crate::table::{Table, rounded};
+use crate::{Error, Result};
 
 /// Name samples by their nearest neighbours in a model's gallery
 ///
@@ -37,11 +38,8 @@ pub(crate) struct Predict {
     reading: Reading,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    predictions: Vec<Row<'a>>,
-    threshold: Option<f64>,
-}
+/// Predictions that are held before any is printed. Up to here, a failure prints none.
+const MOST_HELD: usize = 100_000;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -61,75 +59,109 @@ struct Candidate<'a> {
 impl Predict {
     pub fn run(&self, console: &Console) -> Result<()> {
         let model = nearfar_io::load_model(&self.model)?;
-        let (top, mut predictions, mut verdicts) = (self.top.unwrap_or(1), Vec::new(), Vec::new());
-        let classes = model.required_gallery().in_file(&self.model)?.labels().names();
+        let known = model.required_gallery().in_file(&self.model)?.labels();
+        let (top, mut printer) =
+            (self.top.unwrap_or(1), Printer { console, held: Vec::new(), started: false });
+        let (mut right, mut judged) = (0, 0);
         for path in &self.data {
-            let input = self.reading.read(path, Some(model.layout()), console)?;
-            let found = model
-                .rank(input.data.samples(), self.k, top.max(2), &console.context)
-                .in_file(path)?;
-            for (row, (sample, Prediction { label, matches })) in
-                input.names.into_iter().zip(found).enumerate()
-            {
-                let truth = input.data.labels().and_then(|labels| labels.name(row));
-                verdicts.extend(
-                    truth
-                        .filter(|truth| classes.iter().any(|class| class == truth))
-                        .map(|truth| label == Some(truth)),
-                );
-                let distance = matches[0].distance;
-                let ratio = matches
-                    .get(1)
-                    .map(|next| if next.distance > 0.0 { distance / next.distance } else { 1.0 });
-                let candidate = |found: &Match| Candidate {
-                    label: &classes[found.class],
-                    distance: found.distance,
-                };
-                predictions.push(Row {
-                    sample,
-                    label,
-                    distance,
-                    ratio,
-                    top: matches.iter().take(top).map(candidate).collect(),
-                });
+            for batch in self.reading.batches(path, Some(model.layout()), console)? {
+                let Named { data, names, .. } = batch?;
+                let found = model
+                    .rank(data.samples(), self.k, top.max(2), &console.context)
+                    .in_file(path)?;
+                for (row, (sample, prediction)) in names.into_iter().zip(found).enumerate() {
+                    let truth = data
+                        .labels()
+                        .and_then(|labels| labels.name(row))
+                        .filter(|truth| known.find(truth).is_some());
+                    judged += usize::from(truth.is_some());
+                    right += usize::from(truth.is_some() && truth == prediction.label);
+                    printer.push(Row::new(sample, &prediction, top, known.names()))?;
+                }
             }
         }
-        let answer = Answer { predictions, threshold: model.threshold() };
-        console.answer(&answer, || answer.table().text())?;
-        if verdicts.len() > 1 {
-            let right = verdicts.iter().filter(|right| **right).count();
+        printer.flush(Some(&format!(r#"],"threshold":{}}}"#, json!(model.threshold()))))?;
+        if judged > 1 {
             console.say(format!(
-                "{right} of the {} samples labelled with a known class are named rightly",
-                verdicts.len()
+                "{right} of the {judged} samples labelled with a known class are named rightly"
             ));
         }
-        if answer.threshold.is_none() {
+        if model.threshold().is_none() {
             console.say("note: this model names every sample, even a stranger. Fit with --false-accept to refuse strangers");
         }
         Ok(())
     }
 }
 
-impl Answer<'_> {
-    fn table(&self) -> Table {
-        let mut table = Table::new(["sample", "label", "candidates", "distance", "ratio"], 3);
-        for row in &self.predictions {
-            let shown = row.top.iter().filter(|_| row.top.len() > 1 || row.label.is_none());
-            let candidates: Vec<String> = shown
-                .map(|found| format!("{} ({})", found.label, rounded(found.distance)))
-                .collect();
-            let (label, ratio) = (
-                row.label.unwrap_or("unknown"),
-                row.ratio.map_or(String::new(), |ratio| format!("{ratio:.2}")),
-            );
-            table.push([
-                &row.sample,
-                label,
-                &candidates.join(", "),
-                &rounded(row.distance),
-                &ratio,
-            ]);
+impl<'a> Row<'a> {
+    fn new(
+        sample: String,
+        Prediction { label, matches }: &Prediction<'a>,
+        top: usize,
+        classes: &'a [String],
+    ) -> Self {
+        let distance = matches[0].distance;
+        let ratio = matches
+            .get(1)
+            .map(|next| if next.distance > 0.0 { distance / next.distance } else { 1.0 });
+        let candidate =
+            |found: &Match| Candidate { label: &classes[found.class], distance: found.distance };
+        Self {
+            sample,
+            label: *label,
+            distance,
+            ratio,
+            top: matches.iter().take(top).map(candidate).collect(),
         }
-        table.without_empty_columns()
     }
+}
+
+/// Prints predictions as they come, so that their number is not bounded by memory.
+struct Printer<'a> {
+    console: &'a Console,
+    held: Vec<Row<'a>>,
+    started: bool,
+}
+
+impl<'a> Printer<'a> {
+    fn push(&mut self, row: Row<'a>) -> Result<()> {
+        if self.held.len() == MOST_HELD {
+            self.flush(None)?;
+        }
+        self.held.push(row);
+        Ok(())
+    }
+
+    /// Prints the rows held. `closing` ends the JSON document.
+    fn flush(&mut self, closing: Option<&str>) -> Result<()> {
+        let (rows, started) =
+            (std::mem::take(&mut self.held), std::mem::replace(&mut self.started, true));
+        if !self.console.wants_json() {
+            return self.console.print(&table(&rows).text());
+        }
+        let (opening, list) = (
+            if started { "," } else { r#"{"predictions":["# },
+            serde_json::to_string(&rows).map_err(Error::failed)?,
+        );
+        self.console.print(&format!(
+            "{opening}{}{}",
+            &list[1..list.len() - 1],
+            closing.unwrap_or("")
+        ))
+    }
+}
+
+fn table(rows: &[Row]) -> Table {
+    let mut table = Table::new(["sample", "label", "candidates", "distance", "ratio"], 3);
+    for row in rows {
+        let shown = row.top.iter().filter(|_| row.top.len() > 1 || row.label.is_none());
+        let candidates: Vec<String> =
+            shown.map(|found| format!("{} ({})", found.label, rounded(found.distance))).collect();
+        let (label, ratio) = (
+            row.label.unwrap_or("unknown"),
+            row.ratio.map_or(String::new(), |ratio| format!("{ratio:.2}")),
+        );
+        table.push([&row.sample, label, &candidates.join(", "), &rounded(row.distance), &ratio]);
+    }
+    table.without_empty_columns()
 }

@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use nearfar::Labels;
 use serde_json::json;
 
 use super::check_output;
 use crate::Result;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::Reading;
+use crate::input::{Named, Reading};
 
 /// Write samples in a model's learned space
 #[derive(Args)]
@@ -31,16 +32,22 @@ impl Transform {
     pub fn run(&self, console: &Console) -> Result<()> {
         check_output(&self.output, &[&self.model, &self.data])?;
         let model = nearfar_io::load_model(&self.model)?;
-        let data = self.reading.read(&self.data, Some(model.layout()), console)?.data;
-        let embedded = model.transform(data.samples(), &console.context).in_file(&self.data)?;
-        let labels: Option<Vec<_>> = data.labels().map(|labels| {
-            (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect()
-        });
-        console
-            .write(|| Ok(nearfar_io::write_samples(&self.output, &embedded, labels.as_deref())?))?;
+        let mut rows = 0;
+        let embed = |batch: Result<Named>| {
+            let data = batch?.data;
+            rows += data.samples().rows();
+            let names = |labels: &Labels| {
+                (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect()
+            };
+            Ok((
+                model.transform(data.samples(), &console.context).in_file(&self.data)?,
+                data.labels().map(names),
+            ))
+        };
+        let batches = self.reading.batches(&self.data, Some(model.layout()), console)?;
+        console.write(|| nearfar_io::write_batches(&self.output, batches.map(embed)))?;
 
-        let (rows, dimension, output) =
-            (embedded.rows(), embedded.columns(), self.output.display().to_string());
+        let (dimension, output) = (model.dimension(), self.output.display().to_string());
         let answer = json!({ "output": output, "rows": rows, "dimension": dimension });
         console.answer(&answer, || format!("wrote {rows} x {dimension} to {output}"))
     }

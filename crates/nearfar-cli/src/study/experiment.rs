@@ -173,7 +173,7 @@ impl Experiment {
     ) -> Result<Vec<Protocol>> {
         let splits = self.splits.map(|splits| splits.min(most_splits.unwrap_or(splits)));
         if let Some(folder) = &self.split_files {
-            return input::stored_splits(
+            return crate::splits::stored_splits(
                 &root.join(folder),
                 &self.train_per_class,
                 splits.or(most_splits),

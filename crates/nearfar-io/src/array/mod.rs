@@ -16,6 +16,7 @@ mod sparse;
 use nearfar::Values;
 
 pub use self::choose::load;
+pub use self::numpy::NpyParts;
 use crate::error::{Error, Result, bail, ensure};
 use crate::input::ArrayInput;
 use crate::label::{self, Labels};

@@ -8,18 +8,79 @@ use super::numbers::{Endian, Kind};
 use super::sparse::{self, GroupedBy};
 use super::{Array, ArrayFile, Content, in_variable};
 use crate::error::{Error, Result, bail, intact};
-use crate::input::Archive;
+use crate::input::{Archive, Stream};
 use crate::limits;
 use crate::wording::quoted;
 
 /// NumPy's own default limit.
 const MOST_HEADER_BYTES: usize = 10_000;
 
+const RECORDS: &str = "records; save a plain array, or a CSV file";
+
 pub fn read_npy(reader: &mut dyn Read) -> Result<Array> {
-    let records = || Array::other("records; save a plain array, or a CSV file");
-    let Some(header) = read_header(reader)? else { return Ok(records()) };
-    let DType::Plain(stored) = header.dtype() else { return Ok(records()) };
-    let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+    let Some(header) = read_header(reader)? else { return Ok(Array::other(RECORDS)) };
+    let shape = header.shape().iter().map(|&length| length as usize).collect();
+    read_values(reader, header, shape)
+}
+
+/// A row-major array's rows, some at a time.
+pub struct NpyParts {
+    stream: Stream,
+    header: NpyHeader,
+    /// Of what is left to read.
+    shape: Vec<usize>,
+    value_bytes: usize,
+}
+
+impl NpyParts {
+    /// Nothing unless the array's rows are samples, by the number of labels or features if known.
+    pub fn new(
+        mut stream: Stream,
+        labels: Option<usize>,
+        features: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let Some(header) = read_header(&mut stream)? else { return Ok(None) };
+        let DType::Plain(stored) = header.dtype() else { return Ok(None) };
+        let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+        let value_bytes =
+            if matches!(stored.size_field(), 1 | 4) { stored.size_field() as usize } else { 8 };
+        let parts = Self { stream, header, shape, value_bytes };
+        let in_rows =
+            parts.header.order() == Order::C && parts.shape.len() > 1 && !parts.shape.contains(&0);
+        let fits = in_rows
+            && labels.map_or(features.is_none_or(|features| features == parts.width()), |labels| {
+                labels == parts.shape[0]
+            });
+        Ok(fits.then_some(parts))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.shape[0].saturating_mul(self.width()).saturating_mul(self.value_bytes)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.shape[0] == 0
+    }
+
+    /// The next rows, about `values` numbers, and how many they are.
+    pub fn take(&mut self, values: usize) -> Result<(ArrayFile, usize)> {
+        let rows = values.div_ceil(self.width()).min(self.shape[0]);
+        self.shape[0] -= rows;
+        let array = read_values(
+            &mut self.stream,
+            self.header.clone(),
+            [&[rows], &self.shape[1..]].concat(),
+        )?;
+        Ok((ArrayFile { format: "NumPy", matlab: false, arrays: vec![array] }, rows))
+    }
+
+    fn width(&self) -> usize {
+        self.shape[1..].iter().fold(1, |count, &length| count.saturating_mul(length))
+    }
+}
+
+fn read_values(reader: &mut dyn Read, header: NpyHeader, shape: Vec<usize>) -> Result<Array> {
+    let DType::Plain(stored) = header.dtype() else { return Ok(Array::other(RECORDS)) };
     limits::AXES.check(shape.len())?;
     let count = limits::VALUES.check_shape(&shape)?;
     let column_major = header.order() == Order::Fortran;

@@ -44,6 +44,12 @@ impl Cells {
         Self { width, row_numbers: (1..=numbers.len() / width).collect(), numbers, texts, gaps }
     }
 
+    /// The same rows, numbered as if this many came before.
+    pub fn after_rows(mut self, earlier: usize) -> Self {
+        self.row_numbers.iter_mut().for_each(|number| *number += earlier);
+        self
+    }
+
     /// Begins a row, to which exactly `width` cells must then be pushed.
     pub fn start_row(&mut self, number: usize) -> Result<()> {
         self.make_room(1)?;

@@ -1,5 +1,7 @@
 //! CSV, and its kin with semicolons, tabs, bars or spaces between the cells.
 
+use std::iter::Peekable;
+
 use rayon::prelude::*;
 
 use super::Table;
@@ -18,41 +20,82 @@ pub const SEPARATORS: &[u8] = b"\t;|, ";
 /// The separators other than the space.
 pub const PUNCTUATION: &[u8] = b"\t;|,";
 
+/// Blocks that are parsed side by side. It is fixed, so that parts do not depend on the threads.
+const BATCH_BLOCKS: usize = 16;
+
 #[derive(Clone, Copy)]
 struct Dialect {
     separator: u8,
     decimal: Decimal,
 }
 
-pub fn read(mut blocks: Blocks, separators: &[u8]) -> Result<Table> {
-    let (dialect, top) = Dialect::of(blocks.first(), separators)?;
-    let heading = Heading::find(&top, dialect.decimal)?;
-    drop(top);
-    let width = heading.columns.len();
-    let mut cells = Cells::new(width);
-    let batch_size = 4 * rayon::current_num_threads();
-    let (mut batch, mut parsed): (Vec<Block>, Vec<Result<Cells>>) = Default::default();
-    // While one batch of blocks is parsed, the one before is stored and the next is read.
-    loop {
-        let store_and_read = || {
-            parsed.into_iter().try_for_each(|part| cells.append(part?))?;
-            blocks.by_ref().take(batch_size).collect::<Result<Vec<_>>>()
-        };
-        let parse = || {
-            let parse_block = |block| dialect.cells(block, width, heading.last_row);
-            batch.par_iter().with_max_len(1).map(parse_block).collect()
-        };
-        let next;
-        (next, parsed) = rayon::join(store_and_read, parse);
-        batch = next?;
-        if batch.is_empty() && parsed.is_empty() {
-            break;
-        }
+pub fn read(blocks: Blocks, separators: &[u8]) -> Result<Table> {
+    Parts::new(blocks, separators)?.take(usize::MAX)
+}
+
+/// A table's rows, some at a time.
+pub struct Parts {
+    blocks: Peekable<Blocks>,
+    dialect: Dialect,
+    heading: Heading,
+    /// As in the first block.
+    pub values_in_a_byte: f64,
+}
+
+impl Parts {
+    pub fn new(blocks: Blocks, separators: &[u8]) -> Result<Self> {
+        let (dialect, top) = Dialect::of(blocks.first(), separators)?;
+        let (heading, first) = (Heading::find(&top, dialect.decimal)?, &blocks.first().bytes);
+        let values_in_a_byte = (memchr::memchr_iter(b'\n', first).count() * heading.columns.len())
+            as f64
+            / first.len() as f64;
+        Ok(Self { blocks: blocks.peekable(), dialect, heading, values_in_a_byte })
     }
-    let has_header = heading.columns[0].name.is_some();
-    let mut table = Table::new(dialect.describe(has_header), heading.columns, cells);
-    table.notes = heading.notes;
-    Ok(table)
+
+    pub fn is_done(&mut self) -> bool {
+        self.blocks.peek().is_none()
+    }
+
+    /// The next rows: all that are left, or somewhat more than `values` cells.
+    pub fn take(&mut self, values: usize) -> Result<Table> {
+        let Self { blocks, dialect, heading, .. } = self;
+        let width = heading.columns.len();
+        let mut cells = Cells::new(width);
+        let (mut batch, mut parsed): (Vec<Block>, Vec<Result<Cells>>) = Default::default();
+        // While one batch of blocks is parsed, the one before is stored and the next is read.
+        loop {
+            let store_and_read = || {
+                parsed.into_iter().try_for_each(|part| cells.append(part?))?;
+                let mut next = blocks
+                    .by_ref()
+                    .take(if cells.rows() * width < values { BATCH_BLOCKS } else { 0 })
+                    .collect::<Result<Vec<_>>>()?;
+                // A short last block, which may hold no row, is never left to be a part of its own.
+                next.extend(
+                    blocks
+                        .next_if(|block| block.as_ref().is_ok_and(Block::is_short))
+                        .transpose()?,
+                );
+                Ok::<_, Error>(next)
+            };
+            let parse = || {
+                let parse_block = |block| dialect.cells(block, width, heading.last_row);
+                batch.par_iter().with_max_len(1).map(parse_block).collect()
+            };
+            let next;
+            (next, parsed) = rayon::join(store_and_read, parse);
+            batch = next?;
+            if batch.is_empty() && parsed.is_empty() {
+                break;
+            }
+        }
+        let table = Table::new(
+            dialect.describe(heading.columns[0].name.is_some()),
+            heading.columns.clone(),
+            cells,
+        );
+        Ok(Table { notes: heading.notes.clone(), ..table })
+    }
 }
 
 impl Dialect {

@@ -4,7 +4,7 @@ use nearfar::Samples;
 
 use super::Table;
 use super::cell::Cell;
-use super::roles::{Casting, Choice};
+use super::roles::{Casting, Choice, Roles};
 use crate::draft::{Draft, Found, Gap, Loaded, Request};
 use crate::error::{Result, ensure};
 use crate::label::Labels;
@@ -13,13 +13,18 @@ use crate::wording::quoted;
 const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
 pub fn load(table: Table, request: Request) -> Result<Loaded> {
-    load_with(table, Found::nothing(), false, request)
+    load_part(table, request, &mut None)
+}
+
+/// Loads some of a table's rows. The first part settles the columns' roles for the later ones.
+pub fn load_part(table: Table, request: Request, roles: &mut Option<Roles>) -> Result<Loaded> {
+    load_with(table, Found::nothing(), false, request, roles)
 }
 
 /// Loads an array by way of a table, keeping what is already known of it.
 pub fn load_draft(table: Table, draft: Draft, request: Request) -> Result<Loaded> {
     drop(draft.samples);
-    load_with(table, draft.labels, draft.column_major, request)
+    load_with(table, draft.labels, draft.column_major, request, &mut None)
 }
 
 fn load_with(
@@ -27,16 +32,22 @@ fn load_with(
     known: Found,
     column_major: bool,
     request: Request,
+    settled: &mut Option<Roles>,
 ) -> Result<Loaded> {
     ensure!(table.cells.rows() > 0, "the table has no rows of data.");
     ensure!(
         (0..table.columns.len()).any(|column| table.cells.count_numbers(column) > 0),
         "the table has no rows with numbers."
     );
-    drop_summary_row(&mut table);
+    if request.is_last {
+        drop_summary_row(&mut table);
+    }
     let mut casting = Casting::new(&table);
     let may_guess = request.labels.is_none() && matches!(known, Found::Nothing(_));
-    let roles = casting.assign(request.options, may_guess)?;
+    let roles = match settled {
+        Some(roles) => roles.clone(),
+        None => settled.insert(casting.assign(request.options, may_guess)?).clone(),
+    };
     let labels = match (roles.label, known) {
         (Choice::Column(column, reason), _) => {
             let reason = if reason.is_empty() { String::new() } else { format!(" ({reason})") };
@@ -48,7 +59,7 @@ fn load_with(
     };
     let names = roles.id.map(|column| {
         let name = |(cell, row): (Cell, usize)| cell.label(true).unwrap_or_else(|| row.to_string());
-        table.column(column).zip(1..).map(name).collect()
+        table.column(column).zip(request.first_row + 1..).map(name).collect()
     });
 
     let features = roles.features;

@@ -20,8 +20,9 @@ use nearfar::Values;
 
 use self::cell::Cell;
 use self::cells::Cells;
-pub use self::load::{labels_only, load, load_draft};
+pub use self::load::{labels_only, load, load_draft, load_part};
 pub use self::profile::are_classes;
+pub use self::roles::Roles;
 use crate::draft::Draft;
 use crate::wording::quoted;
 
@@ -68,6 +69,10 @@ impl Table {
         let columns = vec![Column { single, ..Column::default() }; samples.columns()];
         let cells = Cells::from_parts(samples.columns(), numbers, Vec::new());
         Self { notes: draft.notes.clone(), ..Self::new(&draft.format, columns, cells) }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.cells.rows()
     }
 
     fn has_header(&self) -> bool {

@@ -1,9 +1,11 @@
 //! Parquet. A column of lists, such as embeddings, becomes a column for each element.
 
+use std::ops::Range;
+
 use parquet::basic::{Compression, ConvertedType, LogicalType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use rayon::prelude::*;
@@ -18,24 +20,62 @@ use crate::{label, limits};
 const BATCH_ROWS: usize = 1024;
 const BATCH_COLUMNS: usize = 16;
 
-type File = SerializedFileReader<bytes::Bytes>;
-
 /// Takes a cell with its row and its position in that row's list.
 trait Visit: FnMut(usize, usize, Cell) -> Result<()> {}
 
 impl<F: FnMut(usize, usize, Cell) -> Result<()>> Visit for F {}
 
 pub fn read(bytes: Vec<u8>) -> Result<Table> {
-    let file = File::new(bytes.into()).map_err(Error::damaged)?;
-    let metadata = file.metadata().file_metadata();
-    let rows = limits::ROWS.check(metadata.num_rows().try_into().map_err(Error::damaged)?)?;
-    let leaves: Vec<Leaf> = (metadata.schema_descr().columns().iter().enumerate())
-        .map(|(index, schema)| Leaf { file: &file, index, schema: schema.clone() })
-        .collect();
-    ensure!(rows > 0 && !leaves.is_empty(), "the table has no rows of data.");
-    let parts: Vec<Vec<Column>> = leaves.iter().map(Leaf::columns).collect::<Result<_>>()?;
-    let width = limits::COLUMNS.check(parts.iter().map(Vec::len).sum())?;
+    Parts::new(bytes::Bytes::from(bytes))?.take(usize::MAX)
+}
 
+/// A table's rows, some at a time.
+pub struct Parts {
+    file: Box<dyn FileReader>,
+    /// The columns that each leaf gives.
+    parts: Vec<Vec<Column>>,
+    unread: Range<usize>,
+}
+
+impl Parts {
+    pub fn new(source: impl ChunkReader + 'static) -> Result<Self> {
+        let file: Box<dyn FileReader> =
+            Box::new(SerializedFileReader::new(source).map_err(Error::damaged)?);
+        let rows: usize =
+            file.metadata().file_metadata().num_rows().try_into().map_err(Error::damaged)?;
+        let leaves = Leaf::all(&*file, 0..rows.min(BATCH_ROWS));
+        ensure!(rows > 0 && !leaves.is_empty(), "the table has no rows of data.");
+        let parts: Vec<Vec<Column>> = leaves.iter().map(Leaf::columns).collect::<Result<_>>()?;
+        limits::COLUMNS.check(parts.iter().map(Vec::len).sum())?;
+        Ok(Self { file, parts, unread: 0..rows })
+    }
+
+    pub fn values(&self) -> usize {
+        self.unread.len().saturating_mul(self.width())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.unread.is_empty()
+    }
+
+    /// The next rows: all that are left, or about `values` cells.
+    pub fn take(&mut self, values: usize) -> Result<Table> {
+        let (first, rows) = (
+            self.unread.start,
+            limits::ROWS.check(values.div_ceil(self.width()).min(self.unread.len()))?,
+        );
+        self.unread.start += rows;
+        let cells =
+            decode(&Leaf::all(&*self.file, first..first + rows), &self.parts, rows, self.width())?;
+        Ok(Table::new("Parquet", self.parts.concat(), cells.after_rows(first)))
+    }
+
+    fn width(&self) -> usize {
+        self.parts.iter().map(Vec::len).sum()
+    }
+}
+
+fn decode(leaves: &[Leaf], parts: &[Vec<Column>], rows: usize, width: usize) -> Result<Cells> {
     let mut numbers = limits::filled(f64::NAN, limits::VALUES.check_shape(&[rows, width])?)?;
     let (mut texts, mut start) = (Vec::new(), 0);
     // Columns are decoded side by side, each into memory of its own, and then dealt out to the rows.
@@ -68,17 +108,27 @@ pub fn read(bytes: Vec<u8>) -> Result<Table> {
             start += 1;
         }
     }
-    Ok(Table::new("Parquet", parts.concat(), Cells::from_parts(width, numbers, texts)))
+    Ok(Cells::from_parts(width, numbers, texts))
 }
 
 /// A column as Parquet stores it.
 struct Leaf<'a> {
-    file: &'a File,
+    file: &'a dyn FileReader,
+    /// The rows to read.
+    rows: Range<usize>,
     index: usize,
     schema: ColumnDescPtr,
 }
 
-impl Leaf<'_> {
+impl<'a> Leaf<'a> {
+    fn all(file: &'a dyn FileReader, rows: Range<usize>) -> Vec<Self> {
+        let schemas = file.metadata().file_metadata().schema_descr().columns().iter().cloned();
+        schemas
+            .enumerate()
+            .map(|(index, schema)| Self { file, rows: rows.clone(), index, schema })
+            .collect()
+    }
+
     fn is_list(&self) -> bool {
         self.schema.max_rep_level() > 0
     }
@@ -101,7 +151,7 @@ impl Leaf<'_> {
             return Ok(vec![Column { single, ..Column::named(name) }]);
         }
         let mut length = 1;
-        self.scan(BATCH_ROWS, &mut |_, position: usize, _: Cell| {
+        self.scan(&mut |_, position: usize, _: Cell| {
             length = limits::COLUMNS.check(length.max(position + 1))?;
             Ok(())
         })?;
@@ -113,8 +163,12 @@ impl Leaf<'_> {
     /// Writes each row's `length` numbers, `stride` apart. Returns the texts with their places.
     fn fill(&self, numbers: &mut [f64], stride: usize, length: usize) -> Result<Vec<PlacedText>> {
         let mut texts = Vec::new();
-        self.scan(usize::MAX, &mut |row, position, cell: Cell| {
-            ensure!(position < length, "the list in row {} is longer than the first.", row + 1);
+        self.scan(&mut |row, position, cell: Cell| {
+            ensure!(
+                position < length,
+                "the list in row {} is longer than the first.",
+                self.rows.start + row + 1
+            );
             let at = row * stride + position;
             intact!(at < numbers.len(), "it has more rows than it declares");
             numbers[at] = cell.number().unwrap_or(f64::NAN);
@@ -126,9 +180,15 @@ impl Leaf<'_> {
         Ok(texts)
     }
 
-    /// Visits the cells until at least `rows` rows are done.
-    fn scan(&self, rows: usize, visit: &mut impl Visit) -> Result<()> {
-        let mut scan = Scan { schema: &self.schema, wanted: rows, rows: 0, visit };
+    /// Visits the cells, counting rows from the first that is read.
+    fn scan(&self, visit: &mut impl Visit) -> Result<()> {
+        let mut scan = Scan {
+            schema: &self.schema,
+            skip: self.rows.start,
+            wanted: self.rows.len(),
+            rows: 0,
+            visit,
+        };
         (0..self.file.num_row_groups())
             .try_for_each(|group| self.scan_group(group, &mut scan))
             .map_err(|error| error.at(format!("column {}", quoted(&self.name()))))
@@ -137,6 +197,12 @@ impl Leaf<'_> {
     fn scan_group(&self, group: usize, scan: &mut Scan<impl Visit>) -> Result<()> {
         use ConvertedType::{DECIMAL, UINT_32, UINT_64};
 
+        let rows = usize::try_from(self.file.metadata().row_group(group).num_rows())
+            .map_err(Error::damaged)?;
+        if scan.skip >= rows || scan.rows >= scan.wanted {
+            scan.skip = scan.skip.saturating_sub(rows);
+            return Ok(());
+        }
         let group = self.file.get_row_group(group).map_err(Error::damaged)?;
         let compression = group.metadata().column(self.index).compression();
         ensure!(
@@ -194,6 +260,8 @@ impl Leaf<'_> {
 /// A pass down one column, over all row groups.
 struct Scan<'a, V> {
     schema: &'a ColumnDescriptor,
+    /// Rows still to pass over.
+    skip: usize,
     wanted: usize,
     rows: usize,
     visit: &'a mut V,
@@ -207,10 +275,16 @@ impl<V: Visit> Scan<'_, V> {
         convert: impl Fn(&T::T, &mut String) -> Option<f64>,
     ) -> Result<()> {
         let (mut position, mut spelling) = (0, String::new());
+        reader.skip_records(std::mem::take(&mut self.skip)).map_err(Error::damaged)?;
         while self.rows < self.wanted {
             let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
             let (_, _, levels) = reader
-                .read_records(BATCH_ROWS, Some(&mut defined), Some(&mut repeated), &mut values)
+                .read_records(
+                    BATCH_ROWS.min(self.wanted - self.rows),
+                    Some(&mut defined),
+                    Some(&mut repeated),
+                    &mut values,
+                )
                 .map_err(Error::damaged)?;
             if levels == 0 {
                 break;

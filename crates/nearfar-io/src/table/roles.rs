@@ -8,6 +8,7 @@ use crate::ReadOptions;
 use crate::error::{Error, Result, bail, ensure};
 use crate::wording::{listed, quoted};
 
+#[derive(Clone)]
 pub struct Roles {
     pub features: Vec<usize>,
     /// The label column, or why there is none.
@@ -17,6 +18,7 @@ pub struct Roles {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub enum Choice {
     /// A column, and the reason for it.
     Column(usize, &'static str),

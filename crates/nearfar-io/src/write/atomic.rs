@@ -10,10 +10,20 @@ pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
+    write_seekable(path, |out| write(out))
+}
+
+/// The temporary file that takes the path's place once it is whole.
+pub(super) type Output<'a> = BufWriter<&'a mut File>;
+
+pub(super) fn write_seekable(
+    path: &Path,
+    write: impl FnOnce(&mut Output) -> io::Result<()>,
+) -> Result<()> {
     replace(path, write).map_err(|error| Error::new(path, format!("cannot write it: {error}")))
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(path: &Path, write: impl FnOnce(&mut Output) -> io::Result<()>) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let earlier = fs::metadata(&path).ok();
     if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {

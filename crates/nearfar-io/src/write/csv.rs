@@ -3,16 +3,29 @@ use std::io::{self, Write};
 
 use nearfar::Samples;
 
-use super::{LABEL_COLUMN, column_names, with_values};
+use super::atomic::Output;
+use super::{Batches, LABEL_COLUMN, column_names, with_values};
 use crate::label::spreadsheet_text;
 
-pub fn write(
-    out: &mut dyn Write,
+pub fn write(out: &mut Output, batches: Batches) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    for (number, batch) in batches.enumerate() {
+        let (samples, labels) = batch?;
+        if number == 0 {
+            writer.write_record(
+                column_names(&samples).chain(labels.as_ref().map(|_| LABEL_COLUMN.into())),
+            )?;
+        }
+        write_rows(&mut writer, &samples, labels.as_deref())?;
+    }
+    writer.flush()
+}
+
+fn write_rows(
+    writer: &mut csv::Writer<impl Write>,
     samples: &Samples,
     labels: Option<&[Option<String>]>,
 ) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(column_names(samples).chain(labels.map(|_| LABEL_COLUMN.into())))?;
     let mut text = String::new();
     for row in 0..samples.rows() {
         with_values!(samples, |values| {
@@ -27,5 +40,5 @@ pub fn write(
             labels.map(|labels| spreadsheet_text(labels[row].as_deref().unwrap_or_default()));
         writer.write_record(label.as_deref())?;
     }
-    writer.flush()
+    Ok(())
 }

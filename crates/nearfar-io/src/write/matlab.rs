@@ -4,9 +4,22 @@ use std::io::{self, Write};
 
 use nearfar::{Samples, Values};
 
+use super::Batches;
+use super::atomic::Output;
 use super::with_values;
 use crate::array::mat5::{HEADER_BYTES, class, element};
 use crate::label;
+
+/// MATLAB stores columns whole, so all rows are gathered first.
+pub fn write_batches(out: &mut Output, batches: Batches) -> io::Result<()> {
+    let (samples, labels): (Vec<Samples>, Vec<_>) = batches.collect::<io::Result<_>>()?;
+    let labels = labels.into_iter().collect::<Option<Vec<_>>>().map(|labels| labels.concat());
+    write(
+        out,
+        &[("fea", &Samples::concatenate(&samples).map_err(io::Error::other)?)],
+        labels.as_deref(),
+    )
+}
 
 /// Writes the matrices, and the labels as `gnd`.
 pub fn write(

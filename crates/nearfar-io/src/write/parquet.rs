@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,39 +10,41 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
-use super::{LABEL_COLUMN, column_names};
+use super::atomic::Output;
+use super::{Batches, LABEL_COLUMN, column_names};
 
 /// The number of values in a row group, which is held in memory until it is written.
 const GROUP_VALUES: usize = 1 << 23;
 
-type Group<'a> = SerializedRowGroupWriter<'a, Vec<u8>>;
+type Group<'a, 'b, 'c> = SerializedRowGroupWriter<'a, &'b mut Output<'c>>;
 
-pub fn write(
-    out: &mut dyn Write,
-    samples: &Samples,
-    labels: Option<&[Option<String>]>,
-) -> io::Result<()> {
+pub fn write(out: &mut Output, batches: Batches) -> io::Result<()> {
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false);
-    let schema = schema(samples, labels.is_some())?;
-    // The library wants a writer that can be sent between threads, so it gets a buffer.
-    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())?;
-    let group_rows = GROUP_VALUES.div_ceil(samples.columns());
-    for start in (0..samples.rows()).step_by(group_rows) {
-        let rows = start..samples.rows().min(start + group_rows);
-        let mut group = file.next_row_group()?;
-        write_features(&mut group, samples, rows.clone())?;
-        if let Some(labels) = labels.map(|labels| &labels[rows]) {
-            let texts: Vec<ByteArray> =
-                labels.iter().flatten().map(|l| l.as_str().into()).collect();
-            let defined: Vec<i16> = labels.iter().map(|label| label.is_some().into()).collect();
-            write_column::<ByteArrayType>(&mut group, &texts, Some(&defined))?;
+    let Some(first) = batches.next().transpose()? else { return Ok(()) };
+    let mut file = SerializedFileWriter::new(
+        out,
+        schema(&first.0, first.1.is_some())?.into(),
+        properties.build().into(),
+    )?;
+    for batch in [Ok(first)].into_iter().chain(batches) {
+        let (samples, labels) = batch?;
+        let group_rows = GROUP_VALUES.div_ceil(samples.columns());
+        for start in (0..samples.rows()).step_by(group_rows) {
+            let rows = start..samples.rows().min(start + group_rows);
+            let mut group = file.next_row_group()?;
+            write_features(&mut group, &samples, rows.clone())?;
+            if let Some(labels) = labels.as_ref().map(|labels| &labels[rows]) {
+                let texts: Vec<ByteArray> =
+                    labels.iter().flatten().map(|l| l.as_str().into()).collect();
+                let defined: Vec<i16> = labels.iter().map(|label| label.is_some().into()).collect();
+                write_column::<ByteArrayType>(&mut group, &texts, Some(&defined))?;
+            }
+            group.close()?;
         }
-        group.close()?;
-        out.write_all(&std::mem::take(file.inner_mut()))?;
     }
-    out.write_all(&file.into_inner()?)
+    Ok(file.close().map(drop)?)
 }
 
 fn schema(samples: &Samples, has_labels: bool) -> Result<Type> {

@@ -4,6 +4,7 @@ mod arrays;
 mod benchmark_sets;
 mod files;
 mod limits;
+mod models;
 mod mutations;
 mod photos;
 mod support;

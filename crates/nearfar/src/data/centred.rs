@@ -10,11 +10,13 @@ pub(crate) struct Centred<'a> {
     pub statistics: &'a ColumnStatistics,
     /// The side of a scatter matrix. A longer row holds several vectors, whose scatters add up.
     pub width: usize,
+    /// The leading rows that scatters sum over. The rest are there to be linked to.
+    pub summed: usize,
 }
 
 impl<'a> Centred<'a> {
     pub fn new(samples: &'a Samples<'a>, statistics: &'a ColumnStatistics) -> Self {
-        Self { samples, statistics, width: samples.columns() }
+        Self { samples, statistics, width: samples.columns(), summed: samples.rows() }
     }
 
     pub fn rows(&self) -> usize {

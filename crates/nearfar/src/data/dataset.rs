@@ -86,10 +86,8 @@ impl<'a> Dataset<'a> {
 
     /// These samples followed by `other`'s.
     pub fn stacked(&self, other: &Dataset) -> Result<Dataset<'static>> {
-        let (ours, theirs) = (self.samples.columns(), other.samples.columns());
-        ensure!(ours == theirs, Data, "one set has {ours} features and the other {theirs}");
         Ok(Dataset {
-            samples: self.samples.stacked(&other.samples),
+            samples: self.samples.stacked(&other.samples)?,
             labels: Some(self.labels_or_blanks().stacked(&other.labels_or_blanks())),
             layout: self.layout.clone(),
             hints: self.hints.clone(),

@@ -116,6 +116,11 @@ impl Labels {
         &self.members[self.codes[row] as usize]
     }
 
+    /// The ordered pairs within classes.
+    pub(crate) fn kin_pairs(&self) -> usize {
+        self.members.iter().map(|rows| rows.len() * rows.len()).sum()
+    }
+
     pub(crate) fn largest_class(&self) -> usize {
         self.members.iter().map(Vec::len).max().unwrap_or(0)
     }

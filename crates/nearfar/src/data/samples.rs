@@ -115,6 +115,14 @@ impl<'a> Samples<'a> {
         }
     }
 
+    /// The same samples in double precision.
+    pub(crate) fn into_f64(self) -> Self {
+        match self.values {
+            Values::F64(_) => self,
+            _ => Samples::computed(self.to_f64().into_owned(), self.columns),
+        }
+    }
+
     /// Gives up the values.
     pub fn into_values(self) -> Values<'a> {
         self.values
@@ -150,14 +158,38 @@ impl<'a> Samples<'a> {
         Samples { values, rows: rows.len(), columns: self.columns }
     }
 
-    /// These rows followed by `other`'s, which are as wide.
-    pub(crate) fn stacked(&self, other: &Samples) -> Samples<'static> {
-        let values = match (&self.values, &other.values) {
-            (Values::U8(top), Values::U8(bottom)) => [&top[..], bottom].concat().into(),
-            (Values::F32(top), Values::F32(bottom)) => [&top[..], bottom].concat().into(),
-            _ => [self.to_f64(), other.to_f64()].concat().into(),
-        };
-        Samples { values, rows: self.rows + other.rows, columns: self.columns }
+    /// The rows of all parts in turn: in their own type if they share one, and otherwise in f64.
+    pub fn concatenate(parts: &[Samples]) -> Result<Samples<'static>> {
+        let columns = parts.first().map_or(1, Samples::columns);
+        let other = parts.iter().map(Samples::columns).find(|&other| other != columns);
+        ensure!(
+            other.is_none(),
+            Data,
+            "one set has {columns} features and another {}",
+            other.unwrap_or(0)
+        );
+        macro_rules! all {
+            ($variant:ident) => {
+                parts
+                    .iter()
+                    .map(|part| {
+                        if let Values::$variant(values) = &part.values {
+                            Some(&values[..])
+                        } else {
+                            None
+                        }
+                    })
+                    .collect::<Option<Vec<_>>>()
+                    .map(|slices| Values::from(slices.concat()))
+            };
+        }
+        let widened = || parts.iter().map(Samples::to_f64).collect::<Vec<_>>().concat().into();
+        Samples::new(all!(U8).or_else(|| all!(F32)).unwrap_or_else(widened), columns)
+    }
+
+    /// These rows followed by `other`'s.
+    pub(crate) fn stacked(&self, other: &Samples) -> Result<Samples<'static>> {
+        Self::concatenate(&[self.view(), other.view()])
     }
 
     /// Each picture with left and right exchanged.

@@ -4,14 +4,38 @@ use crate::error::Result;
 use crate::neighbors::{self, Among, Want};
 use crate::{Context, Labels, Neighbors, Samples};
 
+/// In the lists, and in the graphs that are made of them.
+const BYTES_OF_A_LINK: usize = 72;
+
+/// Where neighbours were sought, and how exactly.
+type Kind = (Among, Option<bool>);
+
 /// The neighbour lists of one set of samples, kept for the next stage that wants them.
 #[derive(Default)]
 pub(crate) struct NeighborCache {
     /// Lists with the k that they were found for.
-    found: Mutex<Vec<(Among, usize, Arc<Neighbors>)>>,
+    found: Mutex<Vec<(Kind, usize, Arc<Neighbors>)>>,
 }
 
 impl NeighborCache {
+    /// Answers any request among these with the given lists.
+    pub fn of(lists: &[(Among, Neighbors)], context: &Context) -> Self {
+        let entry = |(among, lists): &(Among, Neighbors)| {
+            ((*among, context.exactness()), usize::MAX, Arc::new(lists.clone()))
+        };
+        Self { found: Mutex::new(lists.iter().map(entry).collect()) }
+    }
+
+    /// The lists that have been asked for, with their lengths.
+    pub fn requests(&self) -> Vec<(Among, usize)> {
+        self.found
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .map(|((among, _), k, _)| (*among, *k))
+            .collect()
+    }
+
     /// Lists of at least `k` neighbours, where there are that many.
     pub fn at_least(
         &self,
@@ -22,18 +46,39 @@ impl NeighborCache {
         context: &Context,
     ) -> Result<Arc<Neighbors>> {
         let found = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
-        let longest = found().iter().rfind(|entry| entry.0 == among).cloned();
-        let k = match longest {
-            Some((_, length, lists)) if length >= k => return Ok(lists),
-            // A second request for more is a sweep, so look ahead.
-            Some((_, length, _)) => k.max(length.saturating_mul(3)),
-            None => k,
+        let kind = (among, context.exactness());
+        let longest = found().iter().find(|entry| entry.0 == kind).cloned();
+        let lists = match longest {
+            Some((_, length, lists)) if length >= k => lists,
+            _ => {
+                // A second request for more is a sweep, so look ahead.
+                let k = k.max(longest.map_or(0, |(_, length, _)| length.saturating_mul(3)));
+                let (rows, most) = (
+                    samples.rows(),
+                    labels
+                        .filter(|_| among == Among::Kin)
+                        .map_or(samples.rows(), Labels::largest_class),
+                );
+                context.check_memory(
+                    BYTES_OF_A_LINK * rows * k.min(most),
+                    &format!("{k} neighbours of {rows} samples"),
+                )?;
+                let lists = Arc::new(neighbors::among_at_scale(
+                    samples,
+                    labels,
+                    among,
+                    &|_| Want::nearest(k),
+                    context,
+                )?);
+                let mut found = found();
+                found.retain(|entry| entry.0 != kind);
+                found.push((kind, k, lists.clone()));
+                lists
+            }
         };
-        let lists =
-            Arc::new(neighbors::among(samples, labels, among, &|_| Want::nearest(k), context)?);
-        let mut found = found();
-        found.retain(|entry| entry.0 != among);
-        found.push((among, k, lists.clone()));
+        if let Some(recall) = lists.recall {
+            context.note(format!("approximated the neighbours, with a measured recall of {recall:.3} (exact=true does not)"));
+        }
         Ok(lists)
     }
 }

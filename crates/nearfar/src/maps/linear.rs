@@ -128,7 +128,7 @@ impl Linear {
         Self { offset, ..Self::new(first.mean().to_vec(), directions.as_ref()) }
     }
 
-    fn map_one(&self, point: &[f64]) -> Vec<f64> {
+    pub(crate) fn map_one(&self, point: &[f64]) -> Vec<f64> {
         let centred: Vec<f64> =
             point.iter().zip(self.mean()).map(|(value, mean)| value - mean).collect();
         let components = floats(&self.components).chunks_exact(centred.len()).zip(self.offset());

@@ -115,6 +115,10 @@ impl Map {
         }
     }
 
+    pub fn as_linear(&self) -> Option<&Linear> {
+        if let Self::Linear(linear) = self { Some(linear) } else { None }
+    }
+
     pub fn outputs(&self) -> usize {
         self.get().widths().map_or(0, |(_, outputs)| outputs)
     }
@@ -149,6 +153,9 @@ pub(crate) fn apply(
     let Some(width) = chain.last().map(Map::outputs) else {
         return Ok(samples.view().into_owned());
     };
+    let bytes =
+        samples.rows() * width * if matches!(samples.values(), Values::F32(_)) { 4 } else { 8 };
+    context.check_memory(bytes, &format!("{} rows of {width} values", samples.rows()))?;
     let task = context.task("transforming", samples.rows());
     let map_block = |rows: Range<usize>, into: &mut [f64]| {
         let mut block = samples.slice(rows.clone());

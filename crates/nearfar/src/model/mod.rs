@@ -74,15 +74,13 @@ impl Recipe {
         if let Some(labels) =
             data.labels.as_ref().filter(|_| options.gallery || calibration.is_some())
         {
-            let mut rows = labels.labelled_rows();
-            rows.retain(|row| model.header.summary.left_out.binary_search(row).is_err());
-            let embedded = model.embed(&data.samples, context)?;
-            let embedded =
-                if rows.len() == embedded.rows() { embedded } else { embedded.select(&rows) };
-            let gallery = Gallery::new(embedded, labels.select(&rows));
-            model.header.strangers =
-                calibration.map(|calibration| calibration.for_gallery(&gallery));
-            model.set_gallery(Some(gallery).filter(|_| options.gallery));
+            model.keep_gallery(model.embed(&data.samples, context)?, labels);
+            model.header.strangers = calibration
+                .zip(model.gallery())
+                .map(|(calibration, gallery)| calibration.for_gallery(gallery));
+            if !options.gallery {
+                model.set_gallery(None);
+            }
         }
         Ok(model)
     }
@@ -213,7 +211,7 @@ impl Model {
         let embedded = self.embed(samples, context)?;
         let gallery = match &self.gallery {
             Some(old) => {
-                Gallery::new(old.samples().stacked(&embedded), old.labels().stacked(labels))
+                Gallery::new(old.samples().stacked(&embedded)?, old.labels().stacked(labels))
             }
             None => Gallery::new(embedded, labels.clone()),
         };
@@ -244,6 +242,19 @@ impl Model {
     /// The same, to change.
     pub fn attributes_mut(&mut self) -> &mut BTreeMap<String, String> {
         &mut self.header.attributes
+    }
+
+    /// Makes the gallery of the embedded training rows that have a label and were not left out.
+    pub(crate) fn keep_gallery(&mut self, embedded: Samples<'static>, labels: &Labels) {
+        let mut rows = labels.labelled_rows();
+        rows.retain(|row| self.header.summary.left_out.binary_search(row).is_err());
+        let embedded =
+            if rows.len() == embedded.rows() { embedded } else { embedded.select(&rows) };
+        self.set_gallery(Some(Gallery::new(embedded, labels.select(&rows))));
+    }
+
+    pub(crate) fn maps(&self) -> &[Map] {
+        &self.header.maps
     }
 
     fn set_gallery(&mut self, gallery: Option<Gallery<'static>>) {

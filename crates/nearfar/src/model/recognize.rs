@@ -53,6 +53,24 @@ impl Model {
         top: usize,
         context: &Context,
     ) -> Result<Vec<Prediction<'_>>> {
+        self.rank_embedded(&self.embed(probes, context)?, k, top, context)
+    }
+
+    /// As [`rank`](Self::rank), for probes that are already in the learned space.
+    pub fn rank_embedded(
+        &self,
+        embedded: &Samples,
+        k: usize,
+        top: usize,
+        context: &Context,
+    ) -> Result<Vec<Prediction<'_>>> {
+        let (ours, theirs) = (self.dimension(), embedded.columns());
+        ensure!(
+            ours == theirs,
+            Data,
+            "the model has {ours} dimensions, but the rows have {theirs}"
+        );
+        embedded.check_values()?;
         ensure!(k > 0 && top > 0, Usage, "k and top must be at least 1");
         let (gallery, threshold) =
             (self.required_gallery()?, self.threshold().unwrap_or(f64::INFINITY));
@@ -63,11 +81,7 @@ impl Model {
                 matches,
             }
         };
-        Ok(gallery
-            .rank(&self.embed(probes, context)?, k, top, context)?
-            .into_iter()
-            .map(prediction)
-            .collect())
+        Ok(gallery.rank(embedded, k, top, context)?.into_iter().map(prediction).collect())
     }
 
     /// Compares each row of `first` with the same row of `second`.

@@ -1,7 +1,7 @@
 use std::collections::BinaryHeap;
 
 /// Which rows a query wants: all within a radius, but no fewer than `least` nor more than `most`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Want {
     pub least: usize,
     pub most: usize,

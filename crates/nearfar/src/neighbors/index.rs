@@ -8,7 +8,7 @@ use super::settler::Settler;
 use super::sketch::{PASS_ALL, Sketcher};
 use crate::error::Result;
 use crate::kernels::{self, Screen, vectorized};
-use crate::{Context, Samples};
+use crate::{Context, Samples, linalg};
 
 /// Gallery rows that share a bounding box.
 const BLOCK_ROWS: usize = 128;
@@ -37,6 +37,27 @@ struct Block {
     largest_norm: f32,
 }
 
+impl Block {
+    fn new(rows: &[usize], sketches: &[f32], sketcher: &Sketcher, arch: Arch) -> Self {
+        let (length, width) = (sketcher.length(), kernels::panel_width(arch));
+        let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
+        for (panel, sketches) in
+            panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
+        {
+            // Padding is so far away that it seldom reaches the sink.
+            panel[..width].fill(-PASS_ALL / 4.0);
+            let sketches = linalg::as_rows(sketches, length);
+            linalg::as_rows_mut(panel, width)
+                .subcols_mut(0, sketches.nrows())
+                .copy_from(sketches.transpose());
+        }
+        let leads: Vec<Lead> =
+            sketches.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
+        let largest_norm = sketches.iter().step_by(length).copied().fold(0.0, f32::max);
+        Self { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
+    }
+}
+
 impl Index {
     /// Nothing if measuring every pair exactly is quicker than preparing to avoid it.
     pub fn if_worthwhile(gallery: &Samples, queries: usize) -> Option<Self> {
@@ -45,36 +66,45 @@ impl Index {
 
     pub fn new(gallery: &Samples, queries: usize, arch: Arch) -> Self {
         let sketcher = Sketcher::new(gallery, queries);
-        let (length, width) = (sketcher.length(), kernels::panel_width(arch));
         let arranged = Arranged::new(&sketcher, gallery, 16);
-        let block = |rows: &[usize]| {
-            let sketches = arranged.sketches(rows);
-            let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
-            for (panel, sketches) in
-                panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
-            {
-                // Padding is so far away that it seldom reaches the sink.
-                panel[..width].fill(-PASS_ALL / 4.0);
-                let lanes = sketches.len() / length;
-                let sketches = crate::linalg::as_rows(sketches, length);
-                crate::linalg::as_rows_mut(panel, width)
-                    .subcols_mut(0, lanes)
-                    .copy_from(sketches.transpose());
-            }
-            let leads: Vec<Lead> =
-                sketches.chunks_exact(length).map(|s| sketcher.lead(s)).collect();
-            let largest_norm = sketches.iter().step_by(length).copied().fold(0.0, f32::max);
-            Block { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
-        };
+        let block = |rows: &[usize]| Block::new(rows, &arranged.sketches(rows), &sketcher, arch);
         let blocks = arranged.order.par_chunks(BLOCK_ROWS).map(block).collect();
         Self { arch, sketcher, blocks }
+    }
+
+    /// With a block for each cell of rows.
+    pub(super) fn of_cells(gallery: &Samples, cells: &[Vec<usize>]) -> Self {
+        let (sketcher, arch) = (Sketcher::new(gallery, gallery.rows()), kernels::arch());
+        let block = |rows: &Vec<usize>| {
+            Block::new(rows, &sketcher.sketches(gallery, rows), &sketcher, arch)
+        };
+        Self { arch, blocks: cells.par_iter().map(block).collect(), sketcher }
+    }
+
+    /// Searches only the given cells, in that order.
+    pub(super) fn search_cells(
+        &self,
+        search: &Search,
+        queries: &[usize],
+        cells: &[u32],
+        context: &Context,
+    ) -> Result<Neighbors> {
+        let blocks = cells.iter().map(|&cell| &self.blocks[cell as usize]).collect();
+        self.search_batch(
+            search,
+            queries,
+            &self.sketcher.sketches(search.queries, queries),
+            Some(blocks),
+            context,
+        )
     }
 
     pub(super) fn search(&self, search: &Search, context: &Context) -> Result<Neighbors> {
         let arranged = Arranged::new(&self.sketcher, search.queries, BATCH_ROWS / 16);
         let task = context.task("finding neighbours", search.queries.rows());
         let batch = |queries| {
-            let found = self.search_batch(search, queries, &arranged.sketches(queries), context)?;
+            let found =
+                self.search_batch(search, queries, &arranged.sketches(queries), None, context)?;
             task.advance(queries.len()).map(|()| (queries, found))
         };
         let batches: Result<Vec<_>> = arranged.order.par_chunks(BATCH_ROWS).map(batch).collect();
@@ -86,6 +116,7 @@ impl Index {
         search: &Search,
         queries: &[usize],
         sketches: &[f32],
+        blocks: Option<Vec<&Block>>,
         context: &Context,
     ) -> Result<Neighbors> {
         let sketcher = &self.sketcher;
@@ -96,16 +127,15 @@ impl Index {
         let mut settler = Settler::new(search, queries, each().map(|s| s[0]).collect(), sketcher);
 
         // The nearest blocks come first, so that thresholds tighten early.
-        let bounds = Bounds::of(leads.iter());
-        let mut visits: Vec<(u32, &Block)> = self
-            .blocks
-            .iter()
-            .map(|block| (bounds.separation(&block.bounds).to_bits(), block))
-            .collect();
-        visits.sort_unstable_by_key(|(separation, _)| *separation);
+        let visits = blocks.unwrap_or_else(|| {
+            let (bounds, mut all) =
+                (Bounds::of(leads.iter()), self.blocks.iter().collect::<Vec<_>>());
+            all.sort_by_cached_key(|block| bounds.separation(&block.bounds).to_bits());
+            all
+        });
 
         let (mut gaps, mut active) = (vec![0.0; queries.len()], Vec::new());
-        for (visit, (_, block)) in visits.into_iter().enumerate() {
+        for (visit, block) in visits.into_iter().enumerate() {
             if visit % 256 == 255 {
                 context.check()?;
             }
@@ -152,16 +182,8 @@ impl<'a> Arranged<'a> {
     }
 
     fn sketches(&self, rows: &[usize]) -> Vec<f32> {
+        let Some(all) = &self.kept else { return self.sketcher.sketches(self.samples, rows) };
         let length = self.sketcher.length();
-        let mut sketches = vec![0.0; rows.len() * length];
-        match &self.kept {
-            None => self.sketcher.sketch(self.samples, rows.iter().copied(), &mut sketches),
-            Some(all) => {
-                for (into, row) in sketches.chunks_exact_mut(length).zip(rows) {
-                    into.copy_from_slice(&all[row * length..][..length]);
-                }
-            }
-        }
-        sketches
+        rows.iter().map(|row| &all[row * length..][..length]).collect::<Vec<_>>().concat()
     }
 }

@@ -1,9 +1,13 @@
+use super::collector::{Collector, Want};
+
 /// A list of gallery rows for each query, nearest first.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Neighbors {
     starts: Vec<usize>,
     rows: Vec<u32>,
     squared_distances: Vec<f64>,
+    /// The measured share of the exact neighbours that the lists hold, unless they are exact.
+    pub(crate) recall: Option<f64>,
 }
 
 impl Neighbors {
@@ -23,7 +27,11 @@ impl Neighbors {
     }
 
     pub(crate) fn new() -> Self {
-        Self { starts: vec![0], rows: Vec::new(), squared_distances: Vec::new() }
+        Self { starts: vec![0], rows: Vec::new(), squared_distances: Vec::new(), recall: None }
+    }
+
+    pub(super) fn approximate(self, recall: f64) -> Self {
+        Self { recall: Some(recall), ..self }
     }
 
     /// Appends the next query's list of (row, squared distance).
@@ -74,8 +82,31 @@ impl Neighbors {
         })
     }
 
+    /// What each query wants most of its two lists, which hold different rows.
+    pub(crate) fn best_with(&self, other: &Self, wants: &[Want]) -> Self {
+        Self::from_fn(self.queries(), |query| {
+            let mut collector = Collector::new(wants[query]);
+            self.list(query)
+                .chain(other.list(query))
+                .for_each(|(row, distance)| collector.offer(row, distance));
+            collector.finish()
+        })
+    }
+
+    /// The entries in all lists.
+    pub(crate) fn links(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(crate) fn first_queries(&self, count: usize) -> Self {
+        Self::from_fn(count, |query| self.list(query))
+    }
+
     /// The first `k` of each list.
     pub(crate) fn truncated(&self, k: usize) -> Self {
-        Self::from_fn(self.queries(), |query| self.list(query).take(k))
+        Self {
+            recall: self.recall,
+            ..Self::from_fn(self.queries(), |query| self.list(query).take(k))
+        }
     }
 }

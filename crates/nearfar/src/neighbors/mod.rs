@@ -3,6 +3,7 @@
 //! Single-precision bounds rule most pairs out; every pair that remains is measured in double
 //! precision on the original values, and equal distances go to the lower row.
 
+mod approximate;
 mod axes;
 mod collector;
 mod index;
@@ -17,7 +18,7 @@ pub(crate) use collector::Want;
 pub(crate) use index::Index;
 pub use lists::Neighbors;
 pub(crate) use prefix::{Vote, votes_by_dimension};
-pub(crate) use search::{Among, Search, among};
+pub(crate) use search::{Among, Search, among, among_at_scale};
 
 use crate::error::{Result, ensure};
 use crate::{Context, Samples};

@@ -1,12 +1,15 @@
 use rayon::prelude::*;
 
 use super::collector::{Collector, Want};
-use super::{Index, Neighbors};
+use super::{Index, Neighbors, approximate};
 use crate::error::Result;
 use crate::{Context, Labels, Samples};
 
+/// A smaller set is searched exactly even when it need not be: that is quicker.
+const FEWEST_TO_APPROXIMATE: usize = 5000;
+
 /// Where a sample looks for its neighbours. It is never its own.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Among {
     All,
     /// Its own class.
@@ -51,6 +54,21 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The exact answers for some of the queries.
+    pub(super) fn of_rows(
+        &self,
+        rows: &[usize],
+        index: &Index,
+        context: &Context,
+    ) -> Result<Neighbors> {
+        let (queries, want) = (self.queries.select(rows), |query: usize| (self.want)(rows[query]));
+        index.search(
+            &Search::new(self.gallery, &queries, &want)
+                .only(&|query, row| self.allows(rows[query], row)),
+            context,
+        )
+    }
+
     pub(super) fn allows(&self, query: usize, row: usize) -> bool {
         self.allowed.is_none_or(|allowed| allowed(query, row))
     }
@@ -81,14 +99,31 @@ pub(crate) fn among(
     want: Wants,
     context: &Context,
 ) -> Result<Neighbors> {
+    among_at_scale(samples, labels, among, want, &context.with_exactness(Some(true)))
+}
+
+/// As [`among`], but approximate where the context says so.
+pub(crate) fn among_at_scale(
+    samples: &Samples,
+    labels: Option<&Labels>,
+    among: Among,
+    want: Wants,
+    context: &Context,
+) -> Result<Neighbors> {
     let search = Search::new(samples, samples, want);
+    let run = |search: Search| {
+        let roughly =
+            context.approximates(samples.rows()) && samples.rows() >= FEWEST_TO_APPROXIMATE;
+        let found = if roughly { approximate::search(&search, labels, context)? } else { None };
+        found.map_or_else(|| search.run(context), Ok)
+    };
     match (among, labels) {
         (Among::Kin, Some(labels)) => among_kin(samples, labels, want, context),
         (Among::Rivals, Some(labels)) => {
             let classes = labels.codes();
-            search.only(&|query, row| classes[query] != classes[row]).run(context)
+            run(search.only(&|query, row| classes[query] != classes[row]))
         }
-        _ => search.only(&|query, row| query != row).run(context),
+        _ => run(search.only(&|query, row| query != row)),
     }
 }
 
@@ -100,12 +135,19 @@ fn among_kin(
 ) -> Result<Neighbors> {
     let (task, quiet) = (context.task("finding kin", samples.rows()), context.quiet());
     let classes = labels.members().par_iter().map(|members| {
-        let found =
-            among(&samples.select(members), None, Among::All, &|row| want(members[row]), &quiet)?;
+        let found = among_at_scale(
+            &samples.select(members),
+            None,
+            Among::All,
+            &|row| want(members[row]),
+            &quiet,
+        )?;
         task.advance(members.len()).map(|()| (&members[..], found))
     });
-    let classes: Result<Vec<_>> = classes.collect();
-    Ok(Neighbors::merged(&classes?, |class, row| labels.members()[class][row]))
+    let classes: Vec<_> = classes.collect::<Result<_>>()?;
+    let mut found = Neighbors::merged(&classes, |class, row| labels.members()[class][row]);
+    found.recall = classes.iter().filter_map(|(_, lists)| lists.recall).reduce(f64::min);
+    Ok(found)
 }
 
 #[cfg(test)]
@@ -163,7 +205,9 @@ mod tests {
                 let strays = cloud(3, columns, 1.0, step, shift, scale * 1e15);
                 let queries = cloud(100, columns, decay, step, shift, scale)
                     .stacked(&gallery.slice(0..9))
-                    .stacked(&strays);
+                    .unwrap()
+                    .stacked(&strays)
+                    .unwrap();
                 for arch in kernels::supported() {
                     let index = Index::new(&gallery, 1 << 20, arch);
                     for want in &wants {

@@ -77,7 +77,14 @@ impl Sketcher {
         )
     }
 
-    /// The sketches of the given rows, one after another, into zeros.
+    /// The sketches of the given rows, one after another.
+    pub fn sketches(&self, samples: &Samples, rows: &[usize]) -> Vec<f32> {
+        let mut sketches = vec![0.0; rows.len() * self.length()];
+        self.sketch(samples, rows.iter().copied(), &mut sketches);
+        sketches
+    }
+
+    /// The same, written over zeros.
     pub fn sketch(
         &self,
         samples: &Samples,

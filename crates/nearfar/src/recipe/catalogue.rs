@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
+use super::Recipe;
 use super::auto::Auto;
 use super::tune::Tune;
-use super::{Recipe, Stage};
 use crate::Parameter;
 use crate::error::{Error, Result};
 use crate::stages::metric::*;
 use crate::stages::prepare::*;
 use crate::stages::spectral::*;
-use crate::stages::{Balance, Declared, Method, Settings, Supervised};
+use crate::stages::{Balance, Declared, Exactness, Method, Settings, Supervised};
 
 static STAGES: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
     vec![
@@ -146,6 +146,7 @@ fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration
         dimension: Dimension::from_settings(settings),
         shrinkage: Shrinkage::from_settings(settings),
         unlabelled: Unlabelled::from_settings(settings),
+        exactness: Exactness::from_settings(settings),
     };
     let traits = M::from_settings(&[]).traits();
     let mut declaration = Declaration::new::<M>(name, traits.supervised, Build::Spectral(build));
@@ -154,16 +155,20 @@ fn spectral<M: Declared + Spectral + 'static>(name: &'static str) -> Declaration
         .with_if::<Shrinkage>(traits.shrinks)
         .with_if::<Balance>(traits.supervised)
         .with_if::<Unlabelled>(traits.uses_unlabelled())
+        .with_if::<Exactness>(traits.searches)
 }
 
 fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
     let build = |settings: &Settings| MetricStage {
         method: Box::new(M::from_settings(settings)),
         optimiser: Optimiser::from_settings(settings),
+        exactness: Exactness::from_settings(settings),
     };
-    Declaration::new::<M>(name, M::from_settings(&[]).needs_labels(), Build::Metric(build))
+    let supervised = M::from_settings(&[]).needs_labels();
+    Declaration::new::<M>(name, supervised, Build::Metric(build))
         .with::<Optimiser>()
         .with::<Balance>()
+        .with_if::<Exactness>(supervised)
 }
 
 fn composite<D: Declared>(
@@ -191,19 +196,15 @@ fn tune(settings: &Settings, inner: &[Recipe]) -> Result<Box<dyn Method>> {
 }
 
 fn only_spectral(recipe: &Recipe) -> Result<SpectralStage> {
-    match &recipe.stages[..] {
-        [stage @ Stage { declaration: Declaration { build: Build::Spectral(build), .. }, .. }] => {
-            Ok(build(&stage.settings()))
-        }
-        _ => Err(Error::Usage(format!("{recipe} is not one graph embedding, such as lda or lsda"))),
-    }
+    let found = recipe.stages[0].spectral().filter(|_| recipe.stages.len() == 1);
+    found.ok_or_else(|| {
+        Error::Usage(format!("{recipe} is not one graph embedding, such as lda or lsda"))
+    })
 }
 
 fn only_metric(recipe: &Recipe) -> Result<MetricStage> {
-    match &recipe.stages[..] {
-        [stage @ Stage { declaration: Declaration { build: Build::Metric(build), .. }, .. }] => {
-            Ok(build(&stage.settings()))
-        }
-        _ => Err(Error::Usage(format!("{recipe} is not one metric learner, such as lmnn or nca"))),
-    }
+    let found = recipe.stages[0].metric().filter(|_| recipe.stages.len() == 1);
+    found.ok_or_else(|| {
+        Error::Usage(format!("{recipe} is not one metric learner, such as lmnn or nca"))
+    })
 }

@@ -30,16 +30,21 @@ impl Chain {
             );
             return Ok(chain);
         }
+        chain.extend(&recipe.stages, data, context).map(|()| chain)
+    }
+
+    /// Fits more stages, the first of them on `data`.
+    pub fn extend(&mut self, stages: &[Stage], data: &Training, context: &Context) -> Result<()> {
         let mut current = None;
-        for (place, stage) in recipe.stages.iter().enumerate() {
+        for (place, stage) in stages.iter().enumerate() {
             let input = current.as_ref().unwrap_or(data);
             let fitted = stage.fit(input, context)?;
-            if place + 1 < recipe.stages.len() {
+            if place + 1 < stages.len() {
                 current = input.after(&fitted, context)?.or(current);
             }
-            chain.push(stage, fitted);
+            self.push(stage, fitted);
         }
-        Ok(chain)
+        Ok(())
     }
 
     pub fn resolved(&self) -> String {
@@ -55,7 +60,7 @@ impl Chain {
         Fitted { choice: Some((self.selected(), self.resolved())), mirror: false, ..self.fitted }
     }
 
-    fn push(&mut self, stage: &Stage, next: Fitted) {
+    pub fn push(&mut self, stage: &Stage, next: Fitted) {
         let (selected, resolved) =
             next.choice.clone().unwrap_or_else(|| (stage.to_string(), stage.resolved(&next)));
         self.selected.push(selected);

@@ -44,6 +44,10 @@ impl Recipe {
         self.is_sweep() || self.stages.iter().any(|stage| stage.declaration.supervised)
     }
 
+    pub(crate) fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
     /// Whether its distances are the same for any rotation of the data.
     pub(crate) fn starts_with_pca(&self) -> bool {
         self.stages[0].declaration.name == "pca"

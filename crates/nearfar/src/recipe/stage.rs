@@ -1,7 +1,10 @@
 use std::fmt;
 
+use super::catalogue::Build;
 use super::{Declaration, Recipe};
 use crate::error::Result;
+use crate::stages::metric::MetricStage;
+use crate::stages::spectral::SpectralStage;
 use crate::stages::{Fitted, Settings, Training};
 use crate::{Context, Value};
 
@@ -31,13 +34,34 @@ impl Stage {
         }
     }
 
-    /// Fits a stage that sweeps nothing. Messages and notes name it.
+    pub fn spectral(&self) -> Option<SpectralStage> {
+        if let Build::Spectral(build) = self.declaration.build {
+            Some(build(&self.settings()))
+        } else {
+            None
+        }
+    }
+
+    pub fn metric(&self) -> Option<MetricStage> {
+        if let Build::Metric(build) = self.declaration.build {
+            Some(build(&self.settings()))
+        } else {
+            None
+        }
+    }
+
+    /// Fits a stage that sweeps nothing.
     pub fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
+        let (fitted, notes) = context.noting(|context| {
+            self.declaration.method(&self.settings(), &self.inner)?.fit(data, context)
+        });
+        self.named(fitted.map(|fitted| Fitted { notes: [notes, fitted.notes].concat(), ..fitted }))
+    }
+
+    /// Puts the stage's name in front of its notes, or of its error.
+    pub fn named(&self, fitted: Result<Fitted>) -> Result<Fitted> {
         let name = self.declaration.name;
-        let method = self.declaration.method(&self.settings(), &self.inner);
-        let mut fitted = method
-            .and_then(|method| method.fit(data, context))
-            .map_err(|error| error.within(name))?;
+        let mut fitted = fitted.map_err(|error| error.within(name))?;
         fitted.notes.iter_mut().for_each(|note| *note = format!("{name}: {note}"));
         Ok(fitted)
     }

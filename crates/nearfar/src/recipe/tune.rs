@@ -1,6 +1,5 @@
 //! Picks among the values of a sweep by cross-validation.
 
-use super::catalogue::Build;
 use super::{Chain, Recipe, fit_each};
 use crate::error::{Error, Result};
 use crate::neighbors::votes_by_dimension;
@@ -39,8 +38,7 @@ impl Tune {
         let mut stages = recipe.stages.clone();
         let last = stages.last_mut().ok_or_else(|| Error::Usage("the recipe is empty".into()))?;
         // Only these stages' leading dimensions are what a fit for fewer would give.
-        let nested =
-            matches!(last.declaration.build, Build::Spectral(_)) || last.declaration.name == "pca";
+        let nested = last.spectral().is_some() || last.declaration.name == "pca";
         let count = |value: &Value| {
             if let Value::Number(count) = value { Some(*count as usize) } else { None }
         };

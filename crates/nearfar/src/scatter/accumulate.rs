@@ -42,15 +42,15 @@ fn sum<T: RealField + Copy + Into<f64>>(
     right: Option<Fill<T>>,
 ) -> Result<Scatter> {
     let (columns, width) = (data.columns(), data.width);
-    let task = context.task("summing scatters", data.rows());
-    let block_rows = (BLOCK_ROWS * width / columns).clamp(1, data.rows());
+    let task = context.task("summing scatters", data.summed);
+    let block_rows = (BLOCK_ROWS * width / columns).clamp(1, data.summed);
     let grain = data
         .rows()
         .div_ceil(8)
-        .max((2 * width).min(data.rows().div_ceil(2)))
+        .max((2 * width).min(data.summed.div_ceil(2)))
         .max(block_rows)
         .min(LARGEST_PART.max(2 * width));
-    let lower = parallel::sum(data.rows(), grain, |part| {
+    let lower = parallel::sum(data.summed, grain, |part| {
         let mut sum = Mat::<T>::zeros(width, width);
         let (mut lefts, mut rights) = (Vec::new(), Vec::new());
         for rows in parallel::blocks(part, block_rows) {

@@ -68,6 +68,11 @@ impl Moments {
         Self { rows, vectors, classes: sizes.len(), within, between_factor, total, noise: 0.0 }
     }
 
+    /// The memory that summing and solving scatters of this side takes.
+    pub fn bytes(side: usize) -> usize {
+        side.saturating_mul(side).saturating_mul(80)
+    }
+
     pub fn between(&self) -> Scatter {
         linalg::gram(self.between_factor.transpose())
     }

@@ -7,7 +7,8 @@ mod shrinkage;
 mod space;
 mod spectral;
 
-pub(crate) use descent::Descent;
-pub(crate) use objective::{Candidates, Loss};
+pub(crate) use descent::{Descent, Surface};
+pub(crate) use objective::{Candidates, Loss, Objective};
+pub(crate) use shrinkage::MOST as MOST_SHRINKAGE;
 pub(crate) use space::{Basis, Space};
 pub(crate) use spectral::{Gain, Problem, Scaling, Solver};

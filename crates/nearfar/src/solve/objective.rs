@@ -3,7 +3,7 @@
 use faer::{Mat, Scale};
 use rayon::prelude::*;
 
-use super::lbfgs::add_scaled;
+use super::Surface;
 use crate::error::Result;
 use crate::kernels::{self, vectorized};
 use crate::linalg::{self, as_rows, as_rows_mut};
@@ -44,12 +44,11 @@ impl Candidates {
     }
 }
 
-/// The mean loss plus λ‖M/m - I‖²/q, where M = L'L has q rows and m = tr(M)/q.
-pub(super) struct Objective<'a> {
+/// A loss on samples that are all in memory.
+pub(crate) struct Objective<'a> {
     /// Centred samples, row after row.
     pub points: &'a Samples<'a>,
     pub loss: &'a dyn Loss,
-    pub regularization: f64,
 }
 
 /// A pair whose squared distance the loss depends on, with the derivative.
@@ -74,7 +73,8 @@ impl Objective<'_> {
         Samples::computed(embedded, width)
     }
 
-    pub fn evaluate(&self, map: &Mat<f64>, candidates: &Candidates) -> (f64, Mat<f64>) {
+    /// The summed loss and its gradient.
+    pub fn sums(&self, map: &Mat<f64>, candidates: &Candidates) -> (f64, Mat<f64>) {
         let embedded = self.embed(map);
         let (width, embedded) = (embedded.columns(), embedded.to_f64());
         let mut forces = vec![0.0; embedded.len()];
@@ -88,15 +88,13 @@ impl Objective<'_> {
             .unzip();
         react(&embedded, width, &pulls, &mut forces);
 
-        let (points, terms) = (self.points.to_f64(), self.loss.terms().max(1) as f64);
+        let points = self.points.to_f64();
         let (points, forces) =
             (as_rows(&points, map.nrows()), as_rows(&forces, width).subcols(0, map.ncols()));
         let gradient = parallel::sum(points.nrows(), 2048, |rows| {
             linalg::multiply(points.get(rows.clone(), ..).transpose(), forces.get(rows, ..))
         });
-        let mut gradient = gradient * Scale(2.0 / terms);
-        let value = losses.iter().sum::<f64>() / terms + self.regularize(map, &mut gradient);
-        (value, gradient)
+        (losses.iter().sum(), gradient * Scale(2.0))
     }
 
     /// The loss of a block of samples; adds Σ weight·(own - other) to each one's force.
@@ -127,18 +125,23 @@ impl Objective<'_> {
         }
         (loss, pulls)
     }
+}
 
-    /// Returns the penalty, q·‖M‖²/tr(M)² - 1 times λ, and adds its gradient.
-    fn regularize(&self, map: &Mat<f64>, gradient: &mut Mat<f64>) -> f64 {
-        if self.regularization == 0.0 {
-            return 0.0;
-        }
-        let metric = linalg::gram(map.as_ref());
-        let (trace, size) = (linalg::trace(&metric), metric.squared_norm_l2());
-        let weight = self.regularization * map.ncols() as f64 / (trace * trace);
-        add_scaled(gradient, 4.0 * weight, &linalg::multiply(map.as_ref(), metric.as_ref()));
-        add_scaled(gradient, -4.0 * weight * size / trace, map);
-        weight * size - self.regularization
+impl Surface for Objective<'_> {
+    fn unit(&self, map: &Mat<f64>, context: &Context) -> Result<f64> {
+        self.loss.unit(&self.embed(map), context)
+    }
+
+    fn candidates(&self, map: &Mat<f64>, context: &Context) -> Result<Candidates> {
+        self.loss.candidates(&self.embed(map), context)
+    }
+
+    fn loss(&self, map: &Mat<f64>, candidates: &Candidates) -> Result<(f64, Mat<f64>)> {
+        Ok(self.sums(map, candidates))
+    }
+
+    fn terms(&self) -> usize {
+        self.loss.terms()
     }
 }
 
@@ -173,6 +176,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::solve::descent::regularized;
     use crate::stages::Training;
     use crate::stages::metric::{Lmnn, Metric, Nca, Pairs, Triplets};
     use crate::{Dataset, Labels};
@@ -193,13 +197,13 @@ mod tests {
             methods.into_iter().flat_map(|method| [(method, 0.0), (method, 2.0)])
         {
             let loss = method.loss(&training, &context).unwrap();
-            let objective = Objective { points: &points, loss: &*loss, regularization };
+            let objective = Objective { points: &points, loss: &*loss };
             let candidates = loss.candidates(&objective.embed(&map), &context).unwrap();
-            let (_, gradient) = objective.evaluate(&map, &candidates);
+            let (_, gradient) = regularized(&objective, &map, &candidates, regularization).unwrap();
             let value = |i, j, step: f64| {
                 let mut moved = map.clone();
                 moved[(i, j)] += step;
-                objective.evaluate(&moved, &candidates).0
+                regularized(&objective, &moved, &candidates, regularization).unwrap().0
             };
             let differences =
                 Mat::from_fn(4, 3, |i, j| (value(i, j, 1e-7) - value(i, j, -1e-7)) / 2e-7);

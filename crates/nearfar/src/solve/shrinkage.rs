@@ -4,7 +4,7 @@ use crate::linalg::Eigen;
 use crate::scatter::Scatter;
 
 const LEAST: f64 = 1e-10;
-const MOST: f64 = 0.25;
+pub(crate) const MOST: f64 = 0.25;
 const CANDIDATES: usize = 200;
 
 /// The shrinkage with the best leave-one-out Gaussian likelihood, for a scatter with `freedom`

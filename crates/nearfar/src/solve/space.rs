@@ -121,6 +121,8 @@ struct Span {
 impl Space {
     /// Labels must be complete.
     pub fn new(input: Centred, labels: Option<&Labels>, context: &Context) -> Result<Self> {
+        let side = input.width.min(input.rows() * input.columns() / input.width);
+        context.check_memory(Moments::bytes(side), &format!("matrices of {side} x {side}"))?;
         if input.rows() > input.columns() || input.width < input.columns() {
             return Self::from_moments(Moments::of(input, labels, context)?);
         }

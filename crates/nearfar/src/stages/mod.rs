@@ -1,5 +1,6 @@
 //! The stages. Each is one file, and one line in the catalogue.
 
+mod exactness;
 mod fitted;
 pub(crate) mod metric;
 mod parameters;
@@ -9,6 +10,7 @@ mod supervised;
 mod training;
 mod validation;
 
+pub(crate) use exactness::Exactness;
 pub(crate) use fitted::{Fitted, Method};
 pub(crate) use parameters::{Declared, POSITIVE, Setting, Settings, bounds, choice, parameters};
 pub use parameters::{Kind, Parameter, Value};

@@ -1,7 +1,7 @@
 //! What every stage that learns from labels does before its own work.
 
 use super::spectral::Pca;
-use super::{Declared, Fitted, Method, Training, parameters};
+use super::{Fitted, Method, Training, parameters};
 use crate::data::ColumnStatistics;
 use crate::error::{Result, ensure};
 use crate::maps::{self, Map, Scaling};
@@ -19,7 +19,7 @@ parameters! {
 }
 
 impl Balance {
-    /// The scaling that caps each column's spread, if any column needs it, and a note that says so.
+    /// The scaling that caps each column's spread, if any column needs it.
     pub fn scaling(statistics: &ColumnStatistics) -> Option<Scaling> {
         let mut spreads: Vec<f64> =
             statistics.varying().iter().map(|&j| statistics.deviation[j]).collect();
@@ -30,14 +30,19 @@ impl Balance {
         (spreads[spreads.len() - 1] > cap).then(|| Scaling::new(statistics.mean.clone(), factors))
     }
 
+    pub fn note(scaling: &Scaling) -> String {
+        let (scaled, all) = (
+            scaling.factors().iter().filter(|&&factor| factor < 1.0).count(),
+            scaling.factors().len(),
+        );
+        format!(
+            "scaled down {scaled} of {all} columns that spread over three times as far as the median one (balance=false keeps them)"
+        )
+    }
+
     /// Puts the scaling in front of what was fitted on scaled columns.
     pub fn prepend(scaling: &Scaling, mut fitted: Fitted) -> Fitted {
-        let scaled = scaling.factors().iter().filter(|&&factor| factor < 1.0).count();
-        fitted.notes.push(format!(
-            "scaled down {scaled} of {} columns that spread over three times as far as the median one \
-             (balance=false keeps them)",
-            scaling.factors().len()
-        ));
+        fitted.notes.push(Self::note(scaling));
         fitted.maps = maps::folded([scaling.clone().into()].into_iter().chain(fitted.maps));
         if let [Map::Linear(linear)] = &mut fitted.maps[..] {
             linear.orient();
@@ -76,7 +81,11 @@ pub(crate) struct Supervised {
 }
 
 impl Supervised {
-    pub const NO_KIN: &str = "no class has two samples, so these are the principal axes";
+    /// Principal axes, standing in for a stage that has nothing to learn from.
+    pub fn without_kin(mut axes: Fitted) -> Fitted {
+        axes.notes.push("no class has two samples, so these are the principal axes".into());
+        Fitted { chosen: Vec::new(), ..axes }
+    }
 
     pub fn check_classes(names: &[String]) -> Result<()> {
         let name = names.first().map_or("", String::as_str);
@@ -102,10 +111,9 @@ impl Method for Supervised {
             if hinted || data.labels()?.largest_class() > 1 {
                 return self.method.fit(data, context);
             }
-            let pca = Pca { n_components: self.method.n_components(), ..Pca::from_settings(&[]) };
-            let mut fitted = pca.fit(data, context)?;
-            fitted.notes.push(Self::NO_KIN.into());
-            Ok(Fitted { chosen: Vec::new(), ..fitted })
+            Pca::leading_or_all(self.method.n_components())
+                .fit(data, context)
+                .map(Self::without_kin)
         })
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Training<'a> {
         let originals = self.samples.slice(0..self.originals);
         let twice: Vec<usize> = (0..self.originals).chain(0..self.originals).collect();
         Ok(Training {
-            samples: originals.stacked(&originals.mirrored(self.image()?)),
+            samples: originals.stacked(&originals.mirrored(self.image()?))?,
             originals: self.originals,
             ..self.select(&twice)
         })

@@ -108,10 +108,11 @@ impl Method for Alternate {
 }
 
 fn linear(fitted: &Fitted) -> Result<&Linear> {
-    match &fitted.maps[..] {
-        [Map::Linear(linear)] => Ok(linear),
-        _ => Err(Error::Usage("both stages must be linear".into())),
-    }
+    fitted
+        .maps
+        .first()
+        .and_then(Map::as_linear)
+        .ok_or_else(|| Error::Usage("both stages must be linear".into()))
 }
 
 fn distance_from_sphere(map: &Linear) -> f64 {

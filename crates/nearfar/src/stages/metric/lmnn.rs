@@ -25,6 +25,7 @@ parameters! {
 impl Metric for Lmnn {
     fn loss<'a>(&self, data: &'a Training, context: &Context) -> Result<Box<dyn Loss + 'a>> {
         let labels = data.labels()?;
+        let context = &context.with_exactness(Some(true));
         let targets =
             data.neighbors.at_least(self.k, Among::Kin, &data.samples, Some(labels), context)?;
         Ok(Box::new(Hinge { targets: targets.truncated(self.k), labels, push: self.push }))
@@ -41,36 +42,41 @@ impl Metric for Lmnn {
 
 /// (1 - push)·Σ D(i, target) + push·Σ max(0, 1 + D(i, target) - D(i, rival)).
 /// A sample's list holds its targets, then its rivals.
-struct Hinge<'a> {
-    targets: Neighbors,
-    labels: &'a Labels,
-    push: f64,
+pub(crate) struct Hinge<'a> {
+    pub targets: Neighbors,
+    pub labels: &'a Labels,
+    pub push: f64,
 }
+
+/// Finds for each sample the rivals that it wants.
+type FindRivals<'a> = &'a dyn Fn(&(dyn Fn(usize) -> Want + Sync)) -> Result<Neighbors>;
 
 impl Hinge<'_> {
     /// The squared distance to each sample's farthest target.
-    fn reaches(&self, embedded: &Samples) -> Vec<f64> {
+    pub fn reaches(targets: &Neighbors, embedded: &Samples) -> Vec<f64> {
         let reach = |row: usize| {
-            let point = embedded.row(row);
-            self.targets
+            let point = embedded.point(row);
+            targets
                 .list(row)
                 .map(|(target, _)| embedded.squared_distance(target, &point))
                 .fold(0.0, f64::max)
         };
-        (0..embedded.rows()).map(reach).collect()
-    }
-}
-
-impl Loss for Hinge<'_> {
-    fn unit(&self, embedded: &Samples, _: &Context) -> Result<f64> {
-        Ok(self.reaches(embedded).iter().sum::<f64>() / embedded.rows() as f64)
+        (0..targets.queries()).map(reach).collect()
     }
 
-    fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
-        let reaches = self.reaches(embedded);
+    pub fn unit_of(reaches: &[f64]) -> f64 {
+        reaches.iter().sum::<f64>() / reaches.len() as f64
+    }
+
+    /// Each sample's targets, then the rivals inside its margin.
+    pub fn working_set(
+        targets: &Neighbors,
+        reaches: &[f64],
+        find_rivals: FindRivals,
+    ) -> Result<Candidates> {
         let mut lists: Vec<Vec<u32>> =
-            (0..reaches.len()).map(|row| self.targets.rows(row).to_vec()).collect();
-        let mut open: Vec<bool> = lists.iter().map(|targets| !targets.is_empty()).collect();
+            (0..reaches.len()).map(|row| targets.rows(row).to_vec()).collect();
+        let mut open: Vec<bool> = lists.iter().map(|list| !list.is_empty()).collect();
         let (mut room, mut most) = (MOST_PAIRS, MOST_PAIRS / lists.len() + 1);
         // A few samples have most of the rivals, so those whose share ran out get what is left.
         loop {
@@ -83,12 +89,11 @@ impl Loss for Hinge<'_> {
                 },
                 false => Want::nearest(0),
             };
-            let rivals =
-                neighbors::among(embedded, Some(self.labels), Among::Rivals, &want, context)?;
+            let rivals = find_rivals(&want)?;
             for (row, list) in
                 lists.iter_mut().enumerate().filter(|(row, _)| !rivals.rows(*row).is_empty())
             {
-                list.truncate(self.targets.rows(row).len());
+                list.truncate(targets.rows(row).len());
                 list.extend(rivals.rows(row));
             }
             for (row, open) in open.iter_mut().enumerate() {
@@ -101,6 +106,19 @@ impl Loss for Hinge<'_> {
             }
             most = room / unfinished;
         }
+    }
+}
+
+impl Loss for Hinge<'_> {
+    fn unit(&self, embedded: &Samples, _: &Context) -> Result<f64> {
+        Ok(Self::unit_of(&Self::reaches(&self.targets, embedded)))
+    }
+
+    fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
+        let reaches = Self::reaches(&self.targets, embedded);
+        Self::working_set(&self.targets, &reaches, &|want| {
+            neighbors::among(embedded, Some(self.labels), Among::Rivals, want, context)
+        })
     }
 
     fn sample(&self, row: usize, _: &[u32], distances: &mut [f64]) -> f64 {
@@ -130,6 +148,6 @@ impl Loss for Hinge<'_> {
     }
 
     fn terms(&self) -> usize {
-        (0..self.targets.queries()).map(|row| self.targets.rows(row).len()).sum()
+        self.targets.links()
     }
 }

@@ -8,6 +8,6 @@ mod stage;
 
 pub(crate) use alternate::{Alternate, Rounds};
 pub(crate) use constraints::{Pairs, Triplets};
-pub(crate) use lmnn::Lmnn;
+pub(crate) use lmnn::{Hinge, Lmnn};
 pub(crate) use nca::Nca;
 pub(crate) use stage::{Holdout, Metric, MetricStage, Optimiser};

@@ -44,7 +44,8 @@ impl Loss for ExpectedError<'_> {
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
         let rows = embedded.rows();
         let most = (MOST_PAIRS / rows).max(FEWEST_CANDIDATES);
-        if most + 1 >= rows {
+        if most + 1 >= rows || context.exactness() == Some(true) {
+            context.check_memory(24 * rows * rows, &format!("all pairs of {rows} samples"))?;
             let others = |row| (0..rows as u32).filter(|&other| other != row).collect();
             return Ok(Candidates {
                 lists: (0..rows as u32).map(others).collect(),

@@ -2,12 +2,12 @@
 
 use faer::Mat;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::linalg::{self, Eigen};
 use crate::maps::{self, Linear};
-use crate::solve::{Descent, Loss};
+use crate::solve::{Descent, Loss, Objective, Surface};
 use crate::stages::spectral::{Pca, check_components, note_shortfall};
-use crate::stages::{Fitted, Method, Training, clearly_better, parameters};
+use crate::stages::{Exactness, Fitted, Method, Training, clearly_better, parameters};
 use crate::{Context, Samples, Value};
 
 /// Unless more dimensions are asked for, the metric is learned on at most this many principal axes.
@@ -78,6 +78,7 @@ parameters! {
 pub(crate) struct MetricStage {
     pub method: Box<dyn Metric>,
     pub optimiser: Optimiser,
+    pub exactness: Exactness,
 }
 
 impl MetricStage {
@@ -88,49 +89,83 @@ impl MetricStage {
         data: &Training,
         context: &Context,
     ) -> Result<Fitted> {
-        let Optimiser { n_components, max_iter, .. } = self.optimiser;
-        let (axes, _) =
-            Pca::leading(MOST_AXES.max(n_components.unwrap_or(0))).linear(data, context)?;
-        let points = maps::apply(&[axes.clone().into()], &data.samples, context)?;
-        let points = Samples::computed(points.to_f64().into_owned(), points.columns());
-        let dimensions = points.columns().min(n_components.unwrap_or(usize::MAX));
-        let regularization = match regularization {
-            Some(given) => given,
-            None => self.validate(data, &points, dimensions, context)?,
+        let context = &context.with_exactness(self.exactness.exact);
+        let sample = self
+            .method
+            .needs_labels()
+            .then(|| data.sample_at_scale(data.rows(), context))
+            .flatten();
+        let data = sample.as_ref().unwrap_or(data);
+        let (axes, principal) = self.principal_axes().linear(data, context)?;
+        let regularization = regularization
+            .map_or_else(|| self.validate(data, &axes, &principal.eigenvalues, context), Ok)?;
+        let objective = Objective {
+            points: &points(&axes, data, context)?,
+            loss: &*self.method.loss(data, context)?,
         };
+        self.descend(&objective, &axes, &principal.eigenvalues, regularization, context)
+    }
 
-        let loss = self.method.loss(data, context)?;
-        let mut descent = Descent::new(&points, &*loss, dimensions, context)?;
-        descent.run(regularization, max_iter, context)?;
+    /// The axes that the metric is learned on.
+    pub fn principal_axes(&self) -> Pca {
+        Pca::leading_or_all(self.optimiser.n_components.max(Some(MOST_AXES)))
+    }
+
+    fn dimensions(&self, axes: usize) -> usize {
+        axes.min(self.optimiser.n_components.unwrap_or(axes))
+    }
+
+    /// Minimises a loss on the coordinates along `axes`, which have these variances.
+    pub fn descend(
+        &self,
+        surface: &dyn Surface,
+        axes: &Linear,
+        variances: &[f64],
+        regularization: f64,
+        context: &Context,
+    ) -> Result<Fitted> {
+        let (n_components, dimensions) =
+            (self.optimiser.n_components, self.dimensions(variances.len()));
+        let mut descent = Descent::new(surface, variances, dimensions, context)?;
+        descent.run(regularization, self.optimiser.max_iter, context)?;
         let directions = linalg::multiply(
             axes.directions(),
-            widest_first(descent.map(), &points, context)?.as_ref(),
+            widest_first(descent.map(), variances, context)?.as_ref(),
         );
 
         let mut fitted = Fitted::of(Linear::oriented(axes.mean(), directions.as_ref()));
         note_shortfall(n_components, dimensions, &mut fitted);
         fitted.chosen.push(("regularization", Value::Number(regularization)));
         if descent.truncated() {
+            ensure!(
+                self.exactness.exact != Some(true),
+                Data,
+                "the exact loss has too many pairs to hold. Leave out exact=true"
+            );
             fitted.notes.push("approximated the loss from each sample's nearest candidates".into());
         }
         Ok(Fitted { losses: descent.history, iterations: descent.steps, ..fitted })
     }
 
     /// The method's usual regularisation, unless another is clearly better on held-out cases.
-    fn validate(
+    pub fn validate(
         &self,
         data: &Training,
-        points: &Samples,
-        dimensions: usize,
+        axes: &Linear,
+        variances: &[f64],
         context: &Context,
     ) -> Result<f64> {
-        let mut tried: Vec<(f64, Vec<bool>)> = Vec::new();
+        let (points, mut tried) = (&points(axes, data, context)?, Vec::<(f64, Vec<bool>)>::new());
         self.method.holdout(data, context, &mut |holdout| {
-            let part = points.select(holdout.rows);
-            let mut descent = Descent::new(&part, holdout.loss, dimensions, context)?;
+            let objective = Objective { points: &points.select(holdout.rows), loss: holdout.loss };
+            let mut descent =
+                Descent::new(&objective, variances, self.dimensions(variances.len()), context)?;
             for regularization in PATH {
                 descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
-                tried.push((regularization, (holdout.hits)(&embed(points, descent.map()))?));
+                tried.push((
+                    regularization,
+                    (holdout.hits)(&Objective { points, ..objective }.embed(descent.map()))?,
+                ));
             }
             Ok(())
         })?;
@@ -147,17 +182,15 @@ impl MetricStage {
     }
 }
 
-fn embed(points: &Samples, map: &Mat<f64>) -> Samples<'static> {
-    Samples::from_matrix(
-        linalg::multiply(linalg::as_rows(&points.to_f64(), map.nrows()), map.as_ref()).as_ref(),
-    )
+/// The rows' coordinates along the axes, in double precision.
+fn points(axes: &Linear, data: &Training, context: &Context) -> Result<Samples<'static>> {
+    Ok(maps::apply(&[axes.clone().into()], &data.samples, context)?.into_f64())
 }
 
 /// The same metric, rotated so that its leading dimensions hold the most variance.
-fn widest_first(map: &Mat<f64>, points: &Samples, context: &Context) -> Result<Mat<f64>> {
-    let total = linalg::gram(linalg::as_rows(&points.to_f64(), map.nrows()));
-    let (_, rotation) =
-        Eigen::top(linalg::restricted(total.as_ref(), map.as_ref()), map.ncols(), context)?;
+fn widest_first(map: &Mat<f64>, variances: &[f64], context: &Context) -> Result<Mat<f64>> {
+    let spread = Mat::from_fn(map.nrows(), map.ncols(), |i, j| variances[i].sqrt() * map[(i, j)]);
+    let (_, rotation) = Eigen::top(linalg::gram(spread.as_ref()), map.ncols(), context)?;
     Ok(linalg::multiply(map.as_ref(), rotation.as_ref()))
 }
 

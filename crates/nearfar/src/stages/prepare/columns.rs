@@ -1,6 +1,7 @@
 //! Stages that keep each feature in its place.
 
 use crate::Context;
+use crate::data::ColumnStatistics;
 use crate::error::Result;
 use crate::maps::{Normalization, Scaling};
 use crate::stages::{Fitted, Method, Training, parameters};
@@ -21,14 +22,19 @@ parameters! {
     pub struct Standardize {}
 }
 
-impl Method for Standardize {
-    fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
-        let statistics = data.statistics();
+impl Standardize {
+    pub fn scaling(statistics: &ColumnStatistics) -> Scaling {
         let factors = statistics
             .deviation
             .iter()
             .map(|&spread| if spread > 0.0 { 1.0 / spread } else { 0.0 });
-        Ok(Fitted::of(Scaling::new(statistics.mean.clone(), factors.collect())))
+        Scaling::new(statistics.mean.clone(), factors.collect())
+    }
+}
+
+impl Method for Standardize {
+    fn fit(&self, data: &Training, _: &Context) -> Result<Fitted> {
+        Ok(Fitted::of(Self::scaling(data.statistics())))
     }
 }
 

@@ -40,8 +40,7 @@ impl Method for Rbf {
         };
         let mut rows = data.shuffled(context);
         rows.truncate(self.landmarks);
-        let landmarks =
-            Samples::computed(data.samples.select(&rows).to_f64().into_owned(), columns);
+        let landmarks = data.samples.select(&rows).into_f64();
         let similarities = maps::apply(&[kernel(&rows).into()], &landmarks, context)?;
 
         // With K = L·L' among the landmarks, L⁻¹·k(x) has the kernel as its inner product.

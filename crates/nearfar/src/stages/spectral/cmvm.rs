@@ -12,12 +12,13 @@ parameters! {
 
 impl Spectral for Cmvm {
     fn problem(&self, data: &Frame) -> Result<Problem> {
-        let rivals = data.rows() as f64 * &data.moments.total - scatter::within_classes(data)?;
+        let rivals =
+            data.moments.rows as f64 * &data.moments.total - scatter::within_classes(data)?;
         let local = scatter::edges(data, &data.neighbors(self.k, Among::All)?.symmetrized())?;
         Ok(Problem::ratio(rivals, local, Scaling::Unit))
     }
 
     fn traits(&self) -> Traits {
-        Traits::RATIO
+        Traits { by_class: true, ..Traits::RATIO }
     }
 }

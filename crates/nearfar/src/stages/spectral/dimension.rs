@@ -12,7 +12,7 @@ use crate::{Context, Parameter, Samples, linalg};
 pub(crate) const UNLABELLED_DIMENSION: usize = 16;
 
 /// Leave-one-out accuracy is judged on at most this many probes, against at most this many rows.
-const MOST_PROBES: usize = 1500;
+pub(crate) const MOST_PROBES: usize = 1500;
 const MOST_ROWS: usize = 6000;
 
 parameters! {
@@ -65,7 +65,11 @@ impl Keep {
 }
 
 pub(crate) fn check_components(asked: Option<usize>, data: &Training) -> Result<()> {
-    let (asked, columns) = (asked.unwrap_or(0), data.features.max(data.samples.columns()));
+    check_count(asked, data.features.max(data.samples.columns()))
+}
+
+pub(crate) fn check_count(asked: Option<usize>, columns: usize) -> Result<()> {
+    let asked = asked.unwrap_or(0);
     ensure!(
         asked <= columns,
         Data,

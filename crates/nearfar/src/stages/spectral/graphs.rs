@@ -37,6 +37,6 @@ impl Spectral for Graphs {
     }
 
     fn traits(&self) -> Traits {
-        Traits::RATIO
+        Traits { searches: false, in_pieces: false, ..Traits::RATIO }
     }
 }

@@ -44,8 +44,12 @@ impl Spectral for Ladp {
         Ok(Problem::ratio(gain, cost, Scaling::Unit))
     }
 
+    fn clique(&self, labels: &Labels) -> usize {
+        labels.rows()
+    }
+
     fn traits(&self) -> Traits {
-        Traits::RATIO
+        Traits { in_pieces: false, ..Traits::RATIO }
     }
 }
 

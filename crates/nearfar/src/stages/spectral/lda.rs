@@ -10,12 +10,12 @@ parameters! {
 }
 
 impl Spectral for Lda {
-    fn problem(&self, data: &Frame) -> Result<Problem> {
-        let gain = Gain::Factor(data.moments.between_factor.clone());
-        Ok(Problem::Ratio { gain, cost: data.moments.within.clone(), scaling: Scaling::Cost })
+    fn of_moments(&self, moments: &Moments) -> Option<Problem> {
+        let gain = Gain::Factor(moments.between_factor.clone());
+        Some(Problem::Ratio { gain, cost: moments.within.clone(), scaling: Scaling::Cost })
     }
 
     fn traits(&self) -> Traits {
-        Traits { keep: Keep::Classes, ..Traits::RATIO }
+        Traits { searches: false, keep: Keep::Classes, ..Traits::RATIO }
     }
 }

@@ -29,13 +29,17 @@ impl Spectral for Lfda {
                 });
             })?;
         let (affine, within) = (&local[0], &local[1]);
-        let share = 1.0 / data.rows() as f64;
+        let share = 1.0 / data.moments.rows as f64;
         let between =
             &data.moments.total + share * (affine - scatter::within_classes(data)?) - within;
         Ok(Problem::ratio(between, within.clone(), Scaling::Eigenvalue))
     }
 
+    fn clique(&self, labels: &Labels) -> usize {
+        labels.kin_pairs().isqrt()
+    }
+
     fn traits(&self) -> Traits {
-        Traits::RATIO
+        Traits { by_class: true, ..Traits::RATIO }
     }
 }

@@ -12,11 +12,11 @@ parameters! {
 }
 
 impl Spectral for Mmc {
-    fn problem(&self, data: &Frame) -> Result<Problem> {
-        Ok(Problem::Difference(data.moments.between() - self.alpha * &data.moments.within))
+    fn of_moments(&self, moments: &Moments) -> Option<Problem> {
+        Some(Problem::Difference(moments.between() - self.alpha * &moments.within))
     }
 
     fn traits(&self) -> Traits {
-        Traits::DIFFERENCE
+        Traits { searches: false, ..Traits::DIFFERENCE }
     }
 }

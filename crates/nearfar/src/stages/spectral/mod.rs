@@ -25,7 +25,8 @@ mod unlabelled;
 
 pub(crate) use cmvm::Cmvm;
 pub(crate) use dimension::{
-    Dimension, Keep, UNLABELLED_DIMENSION, check_components, note_shortfall,
+    Dimension, Keep, MOST_PROBES, UNLABELLED_DIMENSION, check_components, check_count,
+    note_shortfall,
 };
 pub(crate) use graphs::Graphs;
 pub(crate) use ladp::Ladp;
@@ -51,9 +52,10 @@ pub(crate) use unlabelled::Unlabelled;
 /// What a file that states a problem uses.
 mod prelude {
     pub(super) use super::{Keep, Spectral, Traits};
+    pub(super) use crate::Labels;
     pub(super) use crate::error::Result;
     pub(super) use crate::neighbors::Among;
-    pub(super) use crate::scatter::{self, Frame};
+    pub(super) use crate::scatter::{self, Frame, Moments};
     pub(super) use crate::solve::{Problem, Scaling};
     pub(super) use crate::stages::parameters;
 }

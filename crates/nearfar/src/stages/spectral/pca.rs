@@ -56,9 +56,9 @@ impl Pca {
         ))
     }
 
-    /// At most `count` plain principal axes.
-    pub fn leading(count: usize) -> Self {
-        Self { n_components: Some(count), energy: 1.0, whiten: false }
+    /// At most that many plain principal axes.
+    pub fn leading_or_all(n_components: Option<usize>) -> Self {
+        Self { n_components, energy: 1.0, whiten: false }
     }
 }
 

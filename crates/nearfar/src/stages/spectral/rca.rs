@@ -8,11 +8,11 @@ parameters! {
 }
 
 impl Spectral for Rca {
-    fn problem(&self, data: &Frame) -> Result<Problem> {
-        Ok(Problem::ratio(data.moments.total.clone(), data.moments.within.clone(), Scaling::Cost))
+    fn of_moments(&self, moments: &Moments) -> Option<Problem> {
+        Some(Problem::ratio(moments.total.clone(), moments.within.clone(), Scaling::Cost))
     }
 
     fn traits(&self) -> Traits {
-        Traits { keep: Keep::All, ..Traits::RATIO }
+        Traits { searches: false, keep: Keep::All, ..Traits::RATIO }
     }
 }

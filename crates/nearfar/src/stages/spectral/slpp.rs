@@ -43,8 +43,16 @@ impl Spectral for Slpp {
         Ok(Problem::ratio(&cost - edges, cost, Scaling::Unit))
     }
 
+    fn clique(&self, labels: &Labels) -> usize {
+        if self.k.is_none() && self.weights == Weights::Heat {
+            labels.kin_pairs().isqrt()
+        } else {
+            0
+        }
+    }
+
     fn traits(&self) -> Traits {
-        Traits::RATIO
+        Traits { by_class: true, ..Traits::RATIO }
     }
 }
 

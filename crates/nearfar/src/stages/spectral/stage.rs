@@ -4,18 +4,32 @@ use faer::Mat;
 
 use super::dimension::{self, Keep};
 use super::{Dimension, Unlabelled, check_components, note_shortfall};
-use crate::error::Result;
+use crate::data::Centred;
+use crate::error::{Error, Result};
 use crate::maps::Linear;
-use crate::scatter::Frame;
+use crate::scatter::{Frame, Moments};
 use crate::solve::{Problem, Solver, Space};
-use crate::stages::{Fitted, Method, Training, parameters};
-use crate::{Context, Value};
+use crate::stages::{Exactness, Fitted, Method, Training, parameters};
+use crate::{Context, Dataset, Labels, Value};
 
 /// A method that builds graphs, forms scatters and asks for their best directions.
 pub(crate) trait Spectral: Send + Sync {
-    fn problem(&self, data: &Frame) -> Result<Problem>;
+    /// A method states either this or [`of_moments`](Self::of_moments).
+    fn problem(&self, data: &Frame) -> Result<Problem> {
+        self.of_moments(data.moments).ok_or_else(|| Error::Usage("it states no problem".into()))
+    }
 
     fn traits(&self) -> Traits;
+
+    /// The problem, if the class scatters alone state it.
+    fn of_moments(&self, _moments: &Moments) -> Option<Problem> {
+        None
+    }
+
+    /// If it weighs all pairs within sets of rows, the size of one set with as many pairs.
+    fn clique(&self, _labels: &Labels) -> usize {
+        0
+    }
 }
 
 /// What the shared machinery needs to know about a method.
@@ -25,10 +39,24 @@ pub(crate) struct Traits {
     /// Whether it takes `shrinkage`.
     pub shrinks: bool,
     pub keep: Keep,
+    /// Whether it searches among the rows, and so takes `exact`.
+    pub searches: bool,
+    /// Whether its scatters are sums over samples of what their neighbours and kin alone decide, so
+    /// that a cluster can form them in pieces.
+    pub in_pieces: bool,
+    /// Whether such pieces must hold whole classes.
+    pub by_class: bool,
 }
 
 impl Traits {
-    pub const RATIO: Self = Self { supervised: true, shrinks: true, keep: Keep::Validated };
+    pub const RATIO: Self = Self {
+        supervised: true,
+        shrinks: true,
+        keep: Keep::Validated,
+        searches: true,
+        in_pieces: true,
+        by_class: false,
+    };
     pub const DIFFERENCE: Self = Self { shrinks: false, ..Self::RATIO };
     pub const UNSUPERVISED_RATIO: Self = Self { supervised: false, ..Self::RATIO };
 
@@ -52,6 +80,7 @@ pub(crate) struct SpectralStage {
     pub dimension: Dimension,
     pub shrinkage: Shrinkage,
     pub unlabelled: Unlabelled,
+    pub exactness: Exactness,
 }
 
 impl SpectralStage {
@@ -65,33 +94,47 @@ impl SpectralStage {
         }
     }
 
-    /// The directions to keep, in the coordinates of `data`'s space.
+    /// The directions to keep, in the coordinates of `space`. Their number is validated on `rows`,
+    /// whose coordinates are `centred`.
     fn directions(
         &self,
-        solver: &Solver,
-        data: &Training,
-        fitted: &mut Fitted,
+        problem: Problem,
+        (space, shrinkage, classes): (&Space, f64, Option<usize>),
+        (rows, centred): (&Training, Centred),
         context: &Context,
-    ) -> Result<Mat<f64>> {
-        let (space, keep) = (data.space(context)?, self.method.traits().keep);
-        let classes = data.labels().ok().map(|labels| labels.classes());
+    ) -> Result<(Mat<f64>, Fitted)> {
+        let (traits, mut fitted) = (self.method.traits(), Fitted::default());
+        fitted.chosen.extend(traits.shrinks.then_some(("shrinkage", Value::Number(shrinkage))));
+        let solver = Solver::new(problem, space.basis()?, shrinkage, context)?;
         let (least, most) =
-            keep.bounds(self.dimension.n_components, classes, space.basis()?.rank());
+            traits.keep.bounds(self.dimension.n_components, classes, space.basis()?.rank());
         fitted.eigenvalues = solver.values(most);
         let mut directions = solver.directions(&fitted.eigenvalues)?;
         if least < most {
-            let count = dimension::validated(
-                data,
-                space.coordinates(data.centred()),
-                &directions,
-                least,
-                context,
-            )?;
+            let count = dimension::validated(rows, centred, &directions, least, context)?;
             directions.truncate(directions.nrows(), count);
             fitted.eigenvalues.truncate(count);
         }
-        note_shortfall(self.dimension.n_components, directions.ncols(), fitted);
-        Ok(directions)
+        note_shortfall(self.dimension.n_components, directions.ncols(), &mut fitted);
+        Ok((directions, fitted))
+    }
+
+    /// Solves a problem on rows that are known only by their moments, their mean and a sample.
+    pub fn fit_moments(
+        &self,
+        problem: Problem,
+        space: &Space,
+        mean: &[f64],
+        sample: &Dataset,
+        context: &Context,
+    ) -> Result<Fitted> {
+        let (setting, sample) = (
+            (space, self.shrinkage(space, context)?, Some(space.moments.classes)),
+            Training::new(sample)?,
+        );
+        let (directions, fitted) =
+            self.directions(problem, setting, (&sample, sample.centred()), context)?;
+        Ok(Fitted { maps: vec![Linear::oriented(mean, directions.as_ref()).into()], ..fitted })
     }
 
     /// Fits with the graphs of `graphs`, which holds the same rows as `data` in other columns.
@@ -101,7 +144,8 @@ impl SpectralStage {
         graphs: &Training,
         context: &Context,
     ) -> Result<Fitted> {
-        let space = data.space(context)?;
+        let (space, context) =
+            (data.space(context)?, &context.with_exactness(self.exactness.exact));
         let frame = graphs.frame_in(space.coordinates(data.centred()), &space.moments, context);
         self.fit_problem(
             self.method.problem(&frame)?,
@@ -118,22 +162,26 @@ impl SpectralStage {
         data: &Training,
         context: &Context,
     ) -> Result<Fitted> {
-        let (space, mut fitted) = (data.space(context)?, Fitted::default());
-        let solver = Solver::new(problem, space.basis()?, shrinkage, context)?;
-        fitted.chosen.extend(
-            self.method.traits().shrinks.then_some(("shrinkage", Value::Number(shrinkage))),
+        let (space, classes) = (data.space(context)?, data.labels().ok().map(Labels::classes));
+        let rows = (data, space.coordinates(data.centred()));
+        let (directions, fitted) =
+            self.directions(problem, (space, shrinkage, classes), rows, context)?;
+        let linear = Linear::oriented(
+            &data.statistics().mean,
+            space.lift(directions, data.centred()).as_ref(),
         );
-        let directions =
-            space.lift(self.directions(&solver, data, &mut fitted, context)?, data.centred());
-        fitted.maps.push(Linear::oriented(&data.statistics().mean, directions.as_ref()).into());
-        Ok(fitted)
+        Ok(Fitted { maps: vec![linear.into()], ..fitted })
     }
 }
 
 impl Method for SpectralStage {
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
         check_components(self.dimension.n_components, data)?;
-        let traits = self.method.traits();
+        let (traits, context) =
+            (self.method.traits(), &context.with_exactness(self.exactness.exact));
+        let clique = data.labels().map_or(0, |labels| self.method.clique(labels));
+        let sample = (clique > 0).then(|| data.sample_at_scale(clique, context)).flatten();
+        let data = sample.as_ref().unwrap_or(data);
         if traits.uses_unlabelled()
             && self.unlabelled.unlabelled_weight > 0.0
             && data.complete_labels().is_none()

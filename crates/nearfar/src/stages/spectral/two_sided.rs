@@ -74,6 +74,7 @@ impl Method for TwoSided {
             Supervised::check_classes(data.labels()?.names())?;
         }
         let data = if supervised { data.labelled()? } else { data };
+        let context = &context.with_exactness(self.embedding.exactness.exact);
         let (shape, mean) = (data.image()?, &data.statistics().mean);
         let (all_rows, all_columns) =
             (Mat::identity(shape.height, shape.height), Mat::identity(shape.width, shape.width));

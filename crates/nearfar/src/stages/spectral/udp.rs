@@ -12,7 +12,7 @@ parameters! {
 impl Spectral for Udp {
     fn problem(&self, data: &Frame) -> Result<Problem> {
         let local = scatter::edges(data, &data.neighbors(self.k, Among::All)?.mutual())?;
-        let all_pairs = data.rows() as f64 * &data.moments.total;
+        let all_pairs = data.moments.rows as f64 * &data.moments.total;
         Ok(Problem::ratio(all_pairs - &local, local, Scaling::Unit))
     }
 

@@ -1,0 +1,28 @@
+use super::{Training, parameters};
+use crate::Context;
+
+/// The rows that a method whose cost is quadratic learns from when it approximates.
+const SAMPLE_ROWS: usize = 30_000;
+
+parameters! {
+    pub struct Exactness {
+        /// true never approximates, and false does wherever that is quicker. auto approximates
+        /// beyond 100,000 rows, and says so.
+        exact: Option<bool> = None;
+    }
+}
+
+impl Training<'_> {
+    /// A sample to learn from in place of these rows, if work that grows as the square of `rows`
+    /// is to be approximated.
+    pub fn sample_at_scale(&self, rows: usize, context: &Context) -> Option<Training<'static>> {
+        (context.approximates(rows) && self.originals > SAMPLE_ROWS).then(|| {
+            let sample = self.select(&self.sample(SAMPLE_ROWS, context));
+            context.note(format!(
+                "approximated from a sample of {} rows (exact=true does not)",
+                sample.rows()
+            ));
+            sample
+        })
+    }
+}
