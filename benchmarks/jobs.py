@@ -211,6 +211,38 @@ def photo_folder(kind: str) -> Job:
     )
 
 
+def constrained(stage: str, name: str, load: Loader) -> Job:
+    """Learns from 500 triplets, or their 1,000 pairs, and is judged on 3,000 among other rows."""
+
+    def data() -> tuple[Array, ...]:
+        (X, y), random = load(), np.random.default_rng(1)
+
+        def draw(rows: Array, count: int) -> Array:
+            kin = [rows[(y[rows] == y[a]) & (rows != a)] for a in rows]
+            anchors = random.integers(0, len(rows), count)
+            rivals = [random.choice(rows[y[rows] != y[rows[a]]]) for a in anchors]
+            return np.column_stack(
+                [rows[anchors], [random.choice(kin[a]) for a in anchors], rivals]
+            )
+
+        given, unseen = np.array_split(random.permutation(len(y)), 2)
+        return X, draw(given, 500), draw(unseen, 3000)
+
+    def right(components: Array, X: Array, _: Array, unseen: Array) -> float:
+        anchor, near, far = (X @ components.T)[unseen.T]
+        return float(np.mean(((anchor - near) ** 2).sum(1) < ((anchor - far) ** 2).sum(1)))
+
+    peers = {"metric-learn": sides.metric_learn_constraints(stage)}
+    return Job(
+        f"{stage}, {name}",
+        data,
+        sides.our_constraints(stage),
+        peers,
+        lambda a, b, *_: a >= b,
+        digest=right,
+    )
+
+
 YALE, ORL = (with_probes(partial(sets.matlab, name)) for name in ("YaleB_32x32", "ORL_64x64"))
 GRAPH_METHODS = "lpp slpp npe udp cmvm mfa lde lfda lsda lmmde lge_mmc ladp"
 
@@ -249,6 +281,14 @@ HEADLINE = [
         {"reference.py": orl_table.dense},
         lambda a, b, *_: np.allclose(a, b, atol=0.002),
         4,
+    ),
+    Job(
+        "tuning lge_mmc over 108 settings, COIL20 x50",
+        with_probes(lambda: reduced(SETS["COIL20"]), 0.5),
+        sides.our_tuning,
+        {"GridSearchCV": sides.grid_search},
+        as_accurate,
+        10,
     ),
     probes("F 10,000x784", partial(fashion, "f4")),
     probes("F 10,000x50", fashion50(10_000)),
@@ -303,6 +343,11 @@ GRID = [
             "noise 20,000x64 f32",
         )
         for stage in ("lmnn", "nca")
+    ),
+    *(
+        constrained(stage, f"{name}, up to 2,500x50", partial(reduced, SETS[name]))
+        for name in ("Isolet", "COIL20", "letter")
+        for stage in ("pairs", "triplets")
     ),
     table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0]),
     *map(photo_folder, ["gif", "bmp", "tif"]),

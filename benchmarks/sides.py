@@ -72,6 +72,58 @@ def metric_learn_lfda(X: Array, y: Array, *_: Any) -> Call:
     return lambda: LFDA(k=7).fit(X, y).components_.real
 
 
+def as_pairs(triplets: Array) -> Array:
+    same = np.ones(len(triplets), int)
+    return np.r_[np.c_[triplets[:, :2], same], np.c_[triplets[:, ::2], -same]]
+
+
+def our_constraints(stage: str) -> Side:
+    def side(X: Array, triplets: Array, _: Array) -> Call:
+        from nearfar import Recipe
+
+        given: dict[str, Any] = {stage: as_pairs(triplets) if stage == "pairs" else triplets}
+        return lambda: Recipe(stage).fit(X, **given).components_
+
+    return side
+
+
+def metric_learn_constraints(stage: str) -> Side:
+    def side(X: Array, triplets: Array, _: Array) -> Call:
+        from metric_learn import ITML, SCML
+
+        pairs = as_pairs(triplets)
+        if stage == "pairs":
+            return lambda: ITML().fit(X[pairs[:, :2]], pairs[:, 2]).components_
+        return lambda: SCML(random_state=0).fit(X[triplets]).components_
+
+    return side
+
+
+GRID: dict[str, Any] = {
+    "k_within": [2, 5, 10],
+    "k_between": [2, 4, 10],
+    "mu": [2, 6, 20],
+    "n_components": [10, 20, 30, 40],
+}
+
+
+def our_tuning(X: Array, y: Array, *_: Any) -> Call:
+    from nearfar import LGEMMC
+
+    return lambda: LGEMMC(**GRID).fit(X, y).components_
+
+
+def grid_search(X: Array, y: Array, *_: Any) -> Call:
+    from nearfar import LGEMMC
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.pipeline import make_pipeline
+
+    grid = {f"lgemmc__{name}": values for name, values in GRID.items()}
+    search = GridSearchCV(make_pipeline(LGEMMC(), KNeighborsClassifier(1)), grid, n_jobs=-1)
+    return lambda: search.fit(X, y).best_estimator_[0].components_
+
+
 def dense_reference(name: str, count: int, **parameters: float) -> Side:
     def side(X: Array, y: Array, *_: Any) -> Call:
         import reference

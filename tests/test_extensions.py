@@ -18,9 +18,8 @@ def test_tuning_picks_what_validation_would(digits):
 def test_tune_uses_declared_ranges_and_keeps_given_values(wine):
     chosen = nearfar.Recipe("tune(lge_mmc(k_between=3))").fit(*wine).recipe_
     assert chosen.startswith("lge_mmc(k_between=3,k_within=") and "mu=" in chosen
-    assert accuracy("tune(mmc)", *wine, train_per_class=30) > accuracy(
-        "mmc(alpha=0.3)", *wine, train_per_class=30
-    )
+    fixed = [accuracy(f"mmc(alpha={alpha})", *wine, train_per_class=30) for alpha in (0.3, 3, 30)]
+    assert accuracy("tune(mmc)", *wine, train_per_class=30) > max(fixed) - 2
 
 
 def gain_from_unlabelled_rows(stage, X, y):

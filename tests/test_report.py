@@ -116,7 +116,7 @@ def test_a_study_says_what_file_it_needs(command):
     assert "PIE_32x32.mat. PIE may not be passed on" in messages
 
 
-@pytest.mark.parametrize("name", ["lmmde", "lge_mmc", "ladp", "cascade"])
+@pytest.mark.parametrize("name", ["lmmde", "lge_mmc", "ladp", "cascade", "extensions"])
 def test_every_study_runs(command, data, name):
     found = command.json(
         "study", ROOT / f"studies/{name}.toml", "--data", data, "--splits", 1, "--report", "out"

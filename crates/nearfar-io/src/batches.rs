@@ -1,6 +1,5 @@
 //! Reads a large file a batch of rows at a time.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::ReadOptions;
@@ -123,7 +122,7 @@ impl Source {
             "--image-shape has no pixels."
         );
         if input::is_parquet(&input::head(path)?) {
-            return Ok(Self::Parquet(parquet::Parts::new(File::open(path)?)?));
+            return Ok(Self::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
         }
         Ok(match input::open(path)? {
             Input::Arrays(input::ArrayInput::Npy(stream)) => {

@@ -37,6 +37,9 @@ pub(super) struct Experiment {
     /// test and the curve against dimension. In the first fit it is `auto`.
     dimensions: Option<usize>,
     dimension_step: Option<usize>,
+    labelled_per_class: Option<usize>,
+    #[serde(default)]
+    wrong_labels: f64,
     /// Show error in place of accuracy, as the paper does.
     #[serde(default)]
     error: bool,
@@ -104,6 +107,8 @@ impl Experiment {
             dimension_step,
             recognition: false,
             share: !self.timing,
+            labelled_per_class: self.labelled_per_class,
+            wrong_labels: self.wrong_labels,
             ..Default::default()
         };
 

@@ -1,11 +1,13 @@
 //! Parquet. A column of lists, such as embeddings, becomes a column for each element.
 
+use std::fs::File;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use parquet::basic::{Compression, ConvertedType, LogicalType, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::reader::{ChunkReader, FileReader, SerializedFileReader};
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use rayon::prelude::*;
@@ -27,6 +29,29 @@ impl<F: FnMut(usize, usize, Cell) -> Result<()>> Visit for F {}
 
 pub fn read(bytes: Vec<u8>) -> Result<Table> {
     Parts::new(bytes::Bytes::from(bytes))?.take(usize::MAX)
+}
+
+/// A file that is opened anew for each read. Clones of one open file share their position, which
+/// columns that are decoded side by side would move under each other.
+pub struct OnDisk(pub PathBuf);
+
+impl Length for OnDisk {
+    fn len(&self) -> u64 {
+        self.0.metadata().map_or(0, |file| file.len())
+    }
+}
+
+impl ChunkReader for OnDisk {
+    type T = <File as ChunkReader>::T;
+
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        File::open(&self.0)?.get_read(start)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<bytes::Bytes> {
+        // A damaged file must not decide how much is allocated.
+        File::open(&self.0)?.get_bytes(start, length.min(self.len() as usize))
+    }
 }
 
 /// A table's rows, some at a time.

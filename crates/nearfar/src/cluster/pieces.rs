@@ -90,7 +90,6 @@ impl Piece {
         let (total, none) = (self.own as f64 / rows as f64 * total, Mat::zeros(0, 0));
         let moments = Moments {
             rows,
-            vectors: 1,
             classes: 0,
             total,
             within: none.clone(),

@@ -1,6 +1,7 @@
 //! Compares recipes on the same splits.
 
 mod duplicates;
+mod handicap;
 mod outcome;
 mod plan;
 mod protocol;
@@ -40,6 +41,10 @@ pub struct EvaluateOptions {
     pub recognition: bool,
     /// Let recipes share stages and neighbour lists. Turn it off to compare their fit times.
     pub share: bool,
+    /// Hide the labels of all but this many training rows of each class.
+    pub labelled_per_class: Option<usize>,
+    /// Give this share of the training rows another class's label, at random.
+    pub wrong_labels: f64,
 }
 
 impl Default for EvaluateOptions {
@@ -51,6 +56,8 @@ impl Default for EvaluateOptions {
             false_accept: None,
             recognition: true,
             share: true,
+            labelled_per_class: None,
+            wrong_labels: 0.0,
         }
     }
 }

@@ -111,6 +111,8 @@ pub struct Mistake {
     pub sample: usize,
     /// The row of the nearest member of the class that it was given.
     pub nearest: usize,
+    /// That class, as a position in the label names.
+    pub predicted: usize,
     /// The distance between them in the learned space.
     pub distance: f64,
 }
@@ -193,9 +195,8 @@ fn counted<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
 }
 
 fn confusions(mistakes: &[Mistake], labels: &Labels) -> Vec<Confusion> {
-    let pairs = mistakes
-        .iter()
-        .map(|mistake| (labels.codes()[mistake.sample], labels.codes()[mistake.nearest]));
+    let pairs =
+        mistakes.iter().map(|mistake| (labels.codes()[mistake.sample], mistake.predicted as u32));
     let mut pairs: Vec<_> = counted(pairs).into_iter().collect();
     pairs.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let name = |class: u32| labels.names()[class as usize].clone();

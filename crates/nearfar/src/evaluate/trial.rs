@@ -1,7 +1,7 @@
 //! Scores recipes on one split.
 
 use super::recognition::Measured;
-use super::{EvaluateOptions, Mistake, OpenSet, Trial};
+use super::{EvaluateOptions, Mistake, OpenSet, Trial, handicap};
 use crate::context::Task;
 use crate::error::{Error, Result};
 use crate::maps::Map;
@@ -47,7 +47,12 @@ pub(super) fn run(
     for (source, numbers) in
         [(data, plain)].into_iter().chain(rotated.map(|rotated| (rotated, turned)))
     {
-        let train = source.select(&trial.train);
+        let mut train = source.select(&trial.train);
+        let stream = trial
+            .test
+            .iter()
+            .fold(0u64, |hash, &row| hash.wrapping_mul(31).wrapping_add(row as u64));
+        train.labels = train.labels.map(|labels| handicap::apply(labels, options, stream, context));
         let probes =
             source.samples.select(&[&trial.test[..], &trial.strangers, &trial.enrolled].concat());
         for group in numbers.chunks(if options.share { recipes.len() } else { 1 }) {
@@ -93,7 +98,10 @@ impl Scorer<'_> {
             }
             false => (&enrolled, trial.enrolled.clone()),
         };
-        let classes: Vec<u32> = rows.iter().map(|&row| labels.codes()[row]).collect();
+        let in_whole: Vec<usize> =
+            gallery.labels().names().iter().filter_map(|name| labels.find(name)).collect();
+        let classes: Vec<u32> =
+            gallery.labels().codes().iter().map(|&class| in_whole[class as usize] as u32).collect();
         let truth: Vec<u32> = trial.test.iter().map(|&row| labels.codes()[row]).collect();
 
         let found: Vec<Match> =
@@ -102,6 +110,7 @@ impl Scorer<'_> {
         let mistake = |probe: usize| Mistake {
             sample: trial.test[probe],
             nearest: rows[found[probe].row],
+            predicted: in_whole[found[probe].class],
             distance: found[probe].distance,
         };
         let mistakes: Vec<Mistake> =

@@ -15,6 +15,11 @@ use crate::stages::Training;
 use crate::{Context, Labels, Recipe, parallel};
 
 const FOLDS: usize = 5;
+
+/// Few classes make few pairs, so a small set is dealt into folds several times.
+const DEALS: usize = 3;
+const SMALL_SET: usize = 5000;
+
 const FEWEST_CLASSES: usize = 6;
 
 /// The strangers that the rate must let through, among those there are, for it to be measurable.
@@ -38,31 +43,36 @@ struct Approach {
 }
 
 impl Approach {
-    fn new(mut distances: Vec<f64>, classes: f64) -> Self {
+    /// Strangers come in classes of `class_size`.
+    fn new(mut distances: Vec<f64>, classes: f64, class_size: f64) -> Self {
         distances.iter_mut().for_each(|distance| *distance = distance.max(1e-12));
         distances.sort_by(f64::total_cmp);
         let count = distances.len();
-        // The few nearest are too noisy to use one by one, so they only give a slope (Hill's estimator).
-        let tail = ((count as f64).sqrt() as usize).max(5).min(count - 1);
+        // Nearer than any stranger came, a power law takes over. Its slope (Hill's estimator) is that
+        // of the nearest fifth: one close pair of classes cannot sway it, and it errs toward too many
+        // strangers, since the slope steepens further in.
+        let fitted = (count / 5).max(5).min(count - 1);
         let spread: f64 =
-            distances[..tail].iter().map(|distance| (distances[tail] / distance).ln()).sum();
-        let growth = (count as f64 / tail as f64).powf(1.0 / MOST_POINTS as f64);
-        let mut ranks: Vec<usize> = (0..=MOST_POINTS)
-            .map(|step| ((tail as f64 * growth.powi(step as i32)) as usize).min(count - 1))
-            .collect();
+            distances[..fitted].iter().map(|distance| (distances[fitted] / distance).ln()).sum();
+        let rank = |step: usize| {
+            ((count as f64).powf(step as f64 / MOST_POINTS as f64) as usize).clamp(1, count)
+        };
+        let mut ranks: Vec<usize> = (0..=MOST_POINTS).map(rank).collect();
         ranks.dedup();
-        let points = ranks
-            .into_iter()
-            .map(|rank| (distances[rank], (rank + 1) as f64 / count as f64))
-            .collect();
-        Self { classes, points, power: ((tail - 1).max(1) as f64 / spread).min(1e3) }
+        // Strangers of one class come near together, so the few nearest stand for more.
+        let share = |rank: usize| ((rank as f64 + class_size / 4.0) / count as f64).min(1.0);
+        let points = ranks.into_iter().map(|rank| (distances[rank - 1], share(rank))).collect();
+        Self { classes, points, power: ((fitted - 1).max(1) as f64 / spread).min(1e3) }
     }
 
     /// A bound on the share of strangers within `distance` of any of that many classes.
     fn accepted(&self, distance: f64, classes: f64) -> f64 {
         let share = match self.points.partition_point(|point| point.0 < distance) {
             0 => self.points[0].1 * (distance / self.points[0].0).powf(self.power),
-            next => self.points.get(next).map_or(1.0, |point| point.1),
+            next => self.points.get(next).map_or(1.0, |&(far, more)| {
+                let (near, fewer) = self.points[next - 1];
+                fewer + (more - fewer) * (distance - near) / (far - near)
+            }),
         };
         share * classes / self.classes
     }
@@ -100,16 +110,19 @@ impl Calibration {
     }
 
     pub fn measure(rate: f64, recipe: &Recipe, data: &Training, context: &Context) -> Result<Self> {
-        let (labels, order) = (data.labels()?, data.shuffled(context));
+        let labels = data.labels()?;
         let folds = FOLDS.min(labels.classes() / 2);
-        let (mut fold_of, mut dealt) = (vec![None; labels.classes()], 0..);
-        for class in order.iter().filter_map(|&row| labels.class(row)) {
-            fold_of[class].get_or_insert_with(|| dealt.next().unwrap_or(0) % folds);
-        }
-        let task = context.task("measuring strangers", folds);
-        let measured = parallel::jobs(folds, |fold| {
-            let held =
-                |row: &usize| labels.class(*row).is_some_and(|class| fold_of[class] == Some(fold));
+        let rounds = folds * if data.rows() <= SMALL_SET { DEALS } else { 1 };
+        let task = context.task("measuring strangers", rounds);
+        let measured = parallel::jobs(rounds, |round| {
+            let order = data.shuffled(&context.reseeded((round / folds) as u64));
+            let (mut fold_of, mut dealt) = (vec![None; labels.classes()], 0..);
+            for class in order.iter().filter_map(|&row| labels.class(row)) {
+                fold_of[class].get_or_insert_with(|| dealt.next().unwrap_or(0) % folds);
+            }
+            let held = |row: &usize| {
+                labels.class(*row).is_some_and(|class| fold_of[class] == Some(round % folds))
+            };
             let kept: Vec<usize> = (0..data.rows()).filter(|row| !held(row)).collect();
             let strangers: Vec<usize> = order.iter().copied().filter(held).collect();
             let distances = approaches(
@@ -121,11 +134,16 @@ impl Calibration {
             task.advance(1).map(|()| distances)
         })?;
         let (to_trained, to_enrolled): (Vec<_>, Vec<_>) = measured.into_iter().unzip();
-        let held = labels.classes() as f64 / folds as f64;
+        let (classes, rows) =
+            (labels.classes() as f64, labels.labelled_rows().len().min(folds * MOST_STRANGERS));
+        let approach = |distances: Vec<Vec<f64>>, others: f64| {
+            Approach::new(distances.concat(), others, rows as f64 / classes)
+        };
+        let held = classes / folds as f64;
         Ok(Self {
             rate,
-            to_trained: Approach::new(to_trained.concat(), labels.classes() as f64 - held),
-            to_enrolled: Approach::new(to_enrolled.concat(), held - 1.0),
+            to_trained: approach(to_trained, classes - held),
+            to_enrolled: approach(to_enrolled, held - 1.0),
         })
     }
 

@@ -10,6 +10,9 @@ const MOST_ROWS: usize = 4000;
 
 const FOLDS: usize = 5;
 
+/// The lead, in standard deviations, that it takes to pass over a safer recipe.
+const DOUBT: f64 = 0.6;
+
 /// Validation goes on, with new folds, until this many rows have been tested or it has run out of turns.
 const ENOUGH_TESTS: usize = 600;
 const MOST_REPEATS: usize = 3;
@@ -34,16 +37,17 @@ fn candidates(data: &Training) -> Vec<String> {
         Some(shape) if shape.width.min(shape.height) >= 16 => (
             shrink(shape),
             &[
-                "flip+hog+lda+normalize",
-                "hog+lda+normalize",
+                "flip+hog+rca+normalize",
+                "hog+rca+normalize",
                 "illumination+lda+normalize",
                 "hog",
                 "lda+normalize",
             ],
         ),
-        _ if data.samples.columns() > WIDE => {
-            (String::new(), &["lda", "lda+normalize", "normalize", "lsda", "lge_mmc", "rbf+lda"])
-        }
+        _ if data.samples.columns() > WIDE => (
+            String::new(),
+            &["lda", "lda+normalize", "lfda", "normalize", "lsda", "lge_mmc", "rbf+lda"],
+        ),
         _ => (
             String::new(),
             &["lda", "rca", "standardize", "lfda", "lmnn", "standardize+rbf+lda", "rbf+lda"],
@@ -128,7 +132,7 @@ impl Auto {
         let best =
             scored.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
         // Repeats test the same rows again, so they count for less than new ones would.
-        let doubt = (repeats as f64).sqrt();
+        let doubt = DOUBT * (repeats as f64).sqrt();
         let safest = scored
             .iter()
             .find(|(_, hits)| best.is_none_or(|(_, best)| !clearly_better(best, hits, doubt)));

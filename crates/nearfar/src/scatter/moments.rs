@@ -12,8 +12,6 @@ const SINGLE_PRECISION_FROM: usize = 4_000_000_000;
 /// The class scatters of a set of samples. Without labels, all samples are one class.
 pub(crate) struct Moments {
     pub rows: usize,
-    /// The vectors that each sample holds: more than one when a picture is taken as a matrix.
-    pub vectors: usize,
     pub classes: usize,
     pub within: Scatter,
     /// F, with F·F' the between-class scatter: each class's offset times the root of its size.
@@ -64,8 +62,8 @@ impl Moments {
         let mut total = linalg::gram(offsets);
         total += &within;
         let between_factor = offsets.transpose().to_owned();
-        let (rows, vectors) = (sizes.iter().sum(), mean.len() / within.nrows());
-        Self { rows, vectors, classes: sizes.len(), within, between_factor, total, noise: 0.0 }
+        let rows = sizes.iter().sum();
+        Self { rows, classes: sizes.len(), within, between_factor, total, noise: 0.0 }
     }
 
     /// The memory that summing and solving scatters of this side takes.

@@ -179,14 +179,10 @@ impl Space {
 
     /// The shrinkage that suits the within-class scatter, or the total one if labels are not used.
     pub fn automatic_shrinkage(&self, supervised: bool, context: &Context) -> Result<f64> {
-        let Moments { rows, vectors, classes, within, total, .. } = &self.moments;
+        let Moments { rows, classes, within, total, .. } = &self.moments;
         let (scatter, classes) = if supervised { (within, *classes) } else { (total, 1) };
         let choose = || {
-            shrinkage::automatic(
-                self.basis()?.restrict(scatter.clone()),
-                (rows - classes) * vectors,
-                context,
-            )
+            shrinkage::automatic(self.basis()?.restrict(scatter.clone()), rows - classes, context)
         };
         parallel::cached(&self.shrinkages[usize::from(supervised)], choose).copied()
     }

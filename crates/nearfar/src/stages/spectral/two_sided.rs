@@ -4,7 +4,7 @@ use super::SpectralStage;
 use crate::data::{Centred, ColumnStatistics};
 use crate::error::Result;
 use crate::maps::{self, Bilinear, Linear};
-use crate::solve::{Gain, Problem, Solver, Space};
+use crate::solve::{Gain, MOST_SHRINKAGE, Problem, Solver, Space};
 use crate::stages::{Fitted, Method, Supervised, Training, parameters};
 use crate::{Context, linalg};
 
@@ -13,7 +13,7 @@ parameters! {
     /// graphs, as in `two_sided(ladp)`.
     ///
     /// The picture X becomes U'XV, with U and V orthonormal. No matrix is larger than a picture's side squared, and the
-    /// embedding's own n_components is not used.
+    /// embedding's own n_components is not used. Its automatic shrinkage is 0.25.
     pub struct Sides {
         /// Columns to keep.
         width: usize = 16, in 1.., search [8, 16];
@@ -53,12 +53,14 @@ impl TwoSided {
         {
             *gain = Gain::Full(linalg::gram(factor.transpose()));
         }
-        let solver = Solver::new(
-            problem,
-            space.basis()?,
-            self.embedding.shrinkage(&space, context)?,
-            context,
-        )?;
+        // A picture's lines are far from independent, so their number says nothing about shrinkage.
+        let shrinks = self.embedding.method.traits().shrinks;
+        let shrinkage = if shrinks {
+            self.embedding.shrinkage.shrinkage.unwrap_or(MOST_SHRINKAGE)
+        } else {
+            0.0
+        };
+        let solver = Solver::new(problem, space.basis()?, shrinkage, context)?;
         let directions = space.lift(solver.directions(&solver.values(count))?, input);
         // Whitening or skewing both sides would compound, and blow up the finest detail.
         Ok(Linear::oriented(&vec![0.0; width], linalg::orthonormal(directions.as_ref()).as_ref())
