@@ -120,7 +120,8 @@ def main() -> int:
     peaks = {4: peak_gigaflops("f4"), 8: peak_gigaflops("f8")}
     print(f"{os.cpu_count()} cores; peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
     print(
-        "| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours | of peak | over 1 thread |"
+        "| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours "
+        "| of peak | over 1 thread |"
     )
     print("|---|---|--:|--:|--:|--:|---|--:|--:|--:|")
     met = []

@@ -34,7 +34,7 @@ def fashion(dtype: str) -> tuple[Array, ...]:
 
 
 def with_probes(load: Loader, share: float = 1.0) -> Callable[[], tuple[Array, ...]]:
-    """Trains on a share of the rows and tests on the rest; on all rows, a fifth of them are probes."""
+    """Trains on a share of the rows. If that is all, the probes are noisy copies of a fifth."""
 
     def split() -> tuple[Array, ...]:
         X, y = load()

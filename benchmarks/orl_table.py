@@ -34,10 +34,12 @@ def ours(X: Array, y: Array, splits: list[list[Split]]) -> Call:
         f"pca(energy=0.95)+{name}(n_components=50{',shrinkage=0.1' * (name in SHRUNK)})"
         for name in METHODS
     ]
-    tables = lambda: [evaluate(X, y, recipes, splits=own, recognition=False) for own in splits]
-    return lambda: np.array(
-        [[max(row["by_dimension"]) for row in table.results[1:]] for table in tables()]
-    )
+
+    def best_on_test(own: list[Split]) -> list[float]:
+        results = evaluate(X, y, recipes, splits=own, recognition=False).results
+        return [max(row["by_dimension"]) for row in results[1:]]
+
+    return lambda: np.array([best_on_test(own) for own in splits])
 
 
 shared: list[Any] = []

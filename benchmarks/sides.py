@@ -193,7 +193,9 @@ def pandas_reader(path: Path) -> Call:
 def pillow_reader(path: Path) -> Call:
     from PIL import Image
 
-    return lambda: np.stack([Image.open(file).convert("L") for file in sorted(path.glob("*/*"))])
+    return lambda: np.stack(
+        [np.asarray(Image.open(file).convert("L")) for file in sorted(path.glob("*/*"))]
+    )
 
 
 SEARCH_PEERS = {

@@ -106,6 +106,7 @@ def test_bad_data_writes_nothing(command, content, message):
         ("fit table.csv -o m -r alternate(pca,lmnn)", "not one graph embedding"),
         ("fit table.csv -o m -r " + "tune(" * 9 + "lda" + ")" * 9, "limit of 8"),
         ("evaluate table.csv -r lsda(k_within=1..999,k_between=1..999)", "limit of 10000"),
+        ("fit table.csv -o m.onnx", "not a .onnx file"),
         ("fit table.csv -o table.csv", "overwrite an input"),
         ("evaluate table.csv --folds 3 --first", "cannot be used with"),
         ("stages lnmn", "Did you mean"),

@@ -27,7 +27,7 @@ BALANCED = [
     for name in FOR_TABLES
     if name in ("auto", "tune") or any(p["name"] == "balance" for p in STAGES[name]["parameters"])
 ]
-# LLE maps each part of a disconnected graph to a point, and normalize does not commute with a shift.
+# LLE maps each part of a disconnected graph to a point, and normalize discards length.
 SEPARATING = [name for name in FOR_TABLES if name not in ("normalize", "lle")]
 
 every_stage = pytest.mark.parametrize("name", RECIPES)
@@ -207,3 +207,13 @@ def test_degenerate_input_is_finite_or_a_clear_error(name):
             assert np.isfinite(fit(name, rows, labels).transform(X)).all()
         except ValueError as error:
             assert any(cause in str(error) for cause in ("are the same", "1 sample", "one class"))
+
+
+@pytest.mark.parametrize("name", ["lmmde", "lge_mmc", "mmc"])
+def test_repeated_rows_do_not_vouch_for_each_other(name, digits):
+    X, y = digits[0][:1200], digits[1][:1200] % 2
+    once, twice = (
+        fit(name, np.tile(X[:600], (n, 1)), np.tile(y[:600], n)).score(X[600:], y[600:])
+        for n in (1, 2)
+    )
+    assert twice > once - 0.03

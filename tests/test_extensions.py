@@ -208,3 +208,8 @@ def test_constraints_in_the_command(command, stage):
     np.testing.assert_allclose(geometry(np.load(command.folder / "out.npy")), geometry(expected))
     np.savetxt(command.folder / "given.csv", [[1, 2, 1], [91, 2, 1]], "%d", ",")
     assert "2 names a row beyond the 90" in command(*words, status=1).stderr
+
+
+def test_tuning_may_keep_more_dimensions_than_the_input_has():
+    X, y = blobs(600, 3, 20, apart=2)
+    assert nearfar.Recipe("rbf(landmarks=100,scale=[0.5,0.51])+lda").fit(X, y).n_components_ > 3

@@ -104,7 +104,7 @@ def test_flip_trains_on_mirror_images_and_validates_without_them():
     np.testing.assert_allclose(
         nearfar.Recipe("flip+lda").fit(pictures, y).components_, both.components_, atol=1e-9
     )
-    # A symmetric picture's copy is itself. Were it on the training side, every dimension would score alike.
+    # A symmetric picture is its own copy: on the training side, it would make every score perfect.
     symmetric = pictures + pictures[:, :, ::-1]
     plain, flipped = (
         nearfar.Recipe(f"{r}tune(pca(n_components=[1,9]))").fit(symmetric, y) for r in ("", "flip+")
@@ -294,3 +294,28 @@ def test_the_deep_features_example(data):
     )
     assert [row[0] for row in rows][:2] == ["raw", "pca(n_components=32)"]
     assert all(seen > 0.9 and unseen > 0.5 for _, _, seen, unseen in rows)
+
+
+def test_many_places_are_ranked_as_few_are():
+    X, y = blobs(400, 5, 40)
+    model = nearfar.Recognizer("raw", k=3).fit(X[:300].round(), y[:300])
+    for few, many in zip(
+        model.rank(X[300:].round(), 8), model.rank(X[300:].round(), 99), strict=True
+    ):
+        np.testing.assert_array_equal(few, many[:, :8])
+
+
+def test_ties_do_not_count_as_wins():
+    random = np.random.default_rng(0)
+    [found] = nearfar.evaluate(
+        random.integers(0, 2, (400, 2)), random.integers(0, 4, 400), []
+    ).results
+    assert found["recognition"]["rank"][0] == pytest.approx(found["accuracy"], abs=0.05)
+
+
+def test_auto_finds_a_few_labels_among_many_rows():
+    X, y = blobs(9000, 4, 2, apart=5)
+    assert (
+        nearfar.Recognizer(unlabelled=-1).fit(X, np.where(np.arange(9000) < 4, y, -1)).score(X, y)
+        > 0.95
+    )

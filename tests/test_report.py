@@ -43,7 +43,8 @@ def report(command):
 
 
 def test_a_report_has_all_of_its_parts(report):
-    figures = "dimension-5 training-size sweep-1 embedding-1 confusions-1 directions-1 mistakes-1 roc rank recall"
+    figures = "dimension-5 training-size sweep-1 embedding-1 confusions-1 directions-1 mistakes-1"
+    figures += " roc rank recall"
     for name in figures.split():
         assert len(ElementTree.parse(report / f"{name}.svg").getroot()) > 3
     texts = [

@@ -1,6 +1,7 @@
 """What every estimator shares: a fitted model of the core, seen as scikit-learn expects."""
 
 import json
+import re
 import sys
 import warnings
 from collections.abc import Callable, Hashable
@@ -22,6 +23,7 @@ Path = str | PathLike[str]
 # A fit of so few values, or a transform of so few rows, ends before anyone can press Ctrl-C.
 BRIEF_VALUES = 2000
 BRIEF_ROWS = 256
+SEARCH = re.compile(r"\[|\.\.|tune|auto(?![,)])|alternate|max_iter|rounds", re.IGNORECASE)
 
 # A note that holds one of these says that the model is not quite what was asked for.
 SURPRISES = ("n_components is", "no class has", "approximated the neighbours", "approximated from")
@@ -33,6 +35,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     random_state: _jobs.RandomState
     n_jobs: int | None
     verbose: bool
+    n_features_in_: int
 
     def _recipe(self) -> str:
         raise NotImplementedError
@@ -107,8 +110,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _fit(self, X: Any, y: Any, false_accept: float | None = None, **hints: Any) -> None:
         """Only a classifier keeps a gallery."""
-        vars(self).pop("_model", None)
-        vars(self).pop("_tally", None)
+        self.__dict__.pop("_model", None)
+        self.__dict__.pop("_tally", None)
         recipe, gallery = self._recipe(), hasattr(self, "predict")
         X, data = self._data(X, y, reset=True, **hints)
         if _inputs.stays_sparse(X) and _core.abilities(recipe)[2] and not (false_accept or hints):
@@ -118,7 +121,9 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             samples = _inputs.contiguous(X)
             model = self._run(
                 lambda job: _core.Model.fit(recipe, samples, data, gallery, false_accept, job),
-                samples.size <= BRIEF_VALUES and len(samples) <= BRIEF_ROWS and "[" not in recipe,
+                samples.size <= BRIEF_VALUES
+                and len(samples) <= BRIEF_ROWS
+                and not SEARCH.search(recipe),
             )
         self._adopt(model)
         self._tell_notes()
@@ -185,17 +190,23 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         plain = _inputs.is_plain(X) and not hasattr(self, "feature_names_in_")
         if plain and (reset or X.shape[1] == self.n_features_in_):
             if reset:
-                self.n_features_in_: int = X.shape[1]
+                self.n_features_in_ = X.shape[1]
             return X
         return validate_data(self, X, reset=reset, **_inputs.CHECKS)
 
     def _probes(self, X: Any, named: bool = True) -> Array:
         image = self._image
+        if image and getattr(X, "shape", None) == (image["height"], image["width"]) != (
+            1,
+            self.n_features_in_,
+        ):
+            X = np.asarray(X)[None]
         X, shape = _inputs.flatten_pictures(X, bool(image and image["column_major"]))
         if image and shape and shape != (image["width"], image["height"]):
             raise ValueError(
                 f"the model takes pictures {image['width']} wide and {image['height']} high, "
-                f"but these are {shape[0]} wide and {shape[1]} high"
+                f"but these are {shape[0]} wide and {shape[1]} high. "
+                "nearfar.read(path, image_shape=(width, height)) resizes photos"
             )
         return _inputs.contiguous(self._validated(X, reset=False)) if named else _inputs.matrix(X)
 

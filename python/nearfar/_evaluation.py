@@ -21,7 +21,13 @@ class Evaluation(Sequence[dict[str, Any]]):
     everything that ``nearfar evaluate --json`` prints, and ``notes`` its caveats.
     """
 
-    def __init__(self, found: _core.Evaluation, source: Any, call: str, seed: int) -> None:
+    def __init__(
+        self,
+        found: _core.Evaluation,
+        source: tuple[_inputs.Array, _core.Data],
+        call: str,
+        seed: int,
+    ) -> None:
         whole = json.loads(found.json())
         self.results: list[dict[str, Any]] = whole["results"]
         self.notes: list[str] = whole["notes"]
@@ -99,9 +105,7 @@ def evaluate(
         recipe._recipe() if isinstance(recipe, Estimator) else str(recipe)
         for recipe in (_core.DEFAULT_RECIPES if listed is None else listed)
     ]
-    sizes = np.ravel(
-        list(train_per_class) if isinstance(train_per_class, Iterable) else train_per_class
-    )
+    sizes = list(train_per_class) if isinstance(train_per_class, Iterable) else [train_per_class]
     given = None
     if splits is not None and not isinstance(splits, numbers.Number):
         if train_per_class is not None or first or folds or unseen_classes:
@@ -109,7 +113,7 @@ def evaluate(
         given = [tuple(_rows(side) for side in split) for split in splits]  # type: ignore[union-attr]
     counts = {"splits": None if given else splits, "folds": folds, "k": k}
     counts |= {"unseen_classes": unseen_classes, "strangers": strangers}
-    request = {
+    request: dict[str, Any] = {
         "recipes": texts,
         "train_per_class": [_jobs.count("train_per_class", n) for n in sizes if n is not None],
         "first": first,

@@ -41,11 +41,12 @@ def read(
     """Reads photos, a table or an array as the command does, with the same options.
 
     ``image_shape`` is (width, height). The result has ``data`` (rows, or for pictures a stack of
-    count x height x width), ``target`` (text, or None), ``names`` (paths or ids, or None), ``feature_names`` and
-    ``description``.
+    count x height x width), ``target`` (text, or None), ``names`` (paths or ids, or None),
+    ``feature_names`` and ``description``.
     """
     if missing not in ("refuse", "drop"):
         raise ValueError(f"missing is {missing!r}, but must be 'refuse' or 'drop'")
+    os.stat(path)  # A missing file raises what it does everywhere in Python.
     options = {
         "label_column": None if label_column is None else str(label_column),
         "labels": None if labels is None else os.fspath(labels),

@@ -49,7 +49,7 @@ def contiguous(X: Any) -> Array:
             f"a sparse matrix of {X.shape[0]} x {X.shape[1]} is too large to make dense. "
             "Start the recipe with pca(n_components=...) or lda, which keep it sparse"
         )
-    return np.require(X.toarray() if scipy.sparse.issparse(X) else X, requirements="CAE")
+    return np.require(np.asarray(X.toarray() if scipy.sparse.issparse(X) else X), None, ["C", "A"])
 
 
 def matrix(X: ArrayLike) -> Array:
@@ -60,6 +60,10 @@ def flatten_pictures(X: Any, column_major: bool = False) -> tuple[Any, tuple[int
     """A stack of pictures as rows, with their width and height. Anything else passes through."""
     if isinstance(X, list | tuple) and X and np.ndim(X[0]) == 2:
         X = np.asarray(X)
+    if isinstance(X, np.ndarray) and X.ndim == 4:
+        raise ValueError(
+            "pictures must be grey, as count x height x width. nearfar.read makes them so"
+        )
     if not isinstance(X, np.ndarray) or X.ndim != 3:
         return X, None
     count, height, width = X.shape

@@ -75,7 +75,7 @@ def _cores() -> int:
 
 def _threads(n_jobs: int | None) -> int:
     if n_jobs is None:
-        # joblib and Dask set this in their workers, so that together they do not overload the cores.
+        # joblib and Dask set this in their workers, so that they share the cores.
         limit = os.environ.get("OMP_NUM_THREADS", "")
         return min(int(limit), _cores()) if limit.isdecimal() and int(limit) else _cores()
     if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0 or n_jobs > MOST_THREADS:

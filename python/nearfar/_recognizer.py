@@ -87,7 +87,7 @@ class Recognizer(ClassifierMixin, Estimator):
         return answers[np.where(accepted, places, -1)[:, 0]]
 
     def rank(self, X: ArrayLike, top: int = 5) -> tuple[Array, Array]:
-        """Each sample's ``top`` classes, best first, and the distance to each one's nearest member."""
+        """Each sample's ``top`` classes, best first, and the distances to them."""
         places, distances, _ = self._rank(X, _jobs.count("top", top))
         return self._gallery_classes[places], distances
 
@@ -124,7 +124,7 @@ class Recognizer(ClassifierMixin, Estimator):
     def _rank(self, X: ArrayLike, top: int) -> list[Array]:
         model, k, sparse = self._fitted(), _jobs.count("k", self.k), _inputs.stays_sparse(X)
         probes = _inputs.matrix(self.transform(X)) if sparse else self._probes(X)
-        brief = len(probes) <= BRIEF_ROWS
+        brief = len(probes) * max(k, top) <= BRIEF_ROWS
         return self._run(lambda job: model.rank(probes, k, top, sparse, job), brief)
 
     def _remember(self, y: Any, unlabelled: Hashable = None) -> tuple[Array, list[str]]:

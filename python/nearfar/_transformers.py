@@ -41,7 +41,8 @@ class Transformer(Estimator):
         """Learns from one more batch, as `fit` would from all batches so far.
 
         Only ``standardize``, ``pca``, ``lda``, ``mmc`` and ``rca`` can. Until the batches hold
-        enough to learn from, such as two classes, the estimator stays unfitted.
+        enough to learn from, such as two classes, the estimator stays unfitted. Beyond 1,500 rows,
+        give ``mmc`` its ``n_components``, or it validates them on another sample than `fit` would.
         """
         fitted, earlier = self.__sklearn_is_fitted__(), vars(self).get("_tally")
         X, data = self._data(X, y if self._needs_labels() else None, not (fitted or earlier))
@@ -49,7 +50,7 @@ class Transformer(Estimator):
             warnings.warn("partial_fit starts afresh: it does not add to a fit", stacklevel=2)
         samples, before = _inputs.contiguous(X), earlier or _core.Tally(None)
         self._tally = tally = self._run(lambda job: before.add(samples, data, job))
-        vars(self).pop("_model", None)
+        self.__dict__.pop("_model", None)
         try:
             self._adopt(self._run(lambda job: tally.fit(self._recipe(), job)))
         except ValueError as error:

@@ -7,9 +7,9 @@ lists, and a task at most two blocks of rows.
 from collections.abc import Callable
 from typing import Any
 
-import dask
 import dask.array
 import numpy as np
+from dask.base import compute
 from dask.delayed import delayed
 from numpy.typing import ArrayLike
 
@@ -26,7 +26,7 @@ Group = list[tuple[Array, bytes]]
 def fit(recipe: str, X: Any, y: Any = None, *, random_state: _jobs.RandomState = None) -> Recipe:
     """Learns from the rows of a Dask array what one machine would, without a gallery."""
     model, remote = Recipe(recipe, random_state=random_state), _remote([X])
-    labels = np.asarray(y) if dask.is_dask_collection(y) else y
+    labels = np.asarray(y) if hasattr(y, "compute") else y
     data = _core.Data(None if y is None else _inputs.encode(labels)[1], None, None)
     model._adopt(model._run(lambda job: _core.cluster_fit(recipe, remote, data, job)))
     model._tell_notes()
@@ -87,7 +87,7 @@ def _remote(arrays: list[Any]) -> tuple[list[int], Callable[[list[Group]], list[
         )
 
     def run(groups: list[Group]) -> list[bytes]:
-        return list(dask.compute(*(merged([job(*pair) for pair in group]) for group in groups)))
+        return list(compute(*(merged([job(*pair) for pair in group]) for group in groups)))
 
     return sizes, run
 

@@ -79,7 +79,7 @@ impl Console {
         let quoted = words.map(|word| shlex::try_quote(&word).map_or(String::new(), String::from));
         let command_line =
             ["nearfar".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ");
-        Self { context: context, command_line, json, watch }
+        Self { context, command_line, json, watch }
     }
 
     /// Tells the user something.

@@ -58,7 +58,7 @@ impl Job {
         let reported = Mutex::new((String::new(), Instant::now()));
         let watch = Arc::new(Watch { cancelled: AtomicBool::new(false), report, reported });
         let context = Context::new(seed).with_monitor(watch.clone()).with_memory(*MEMORY);
-        Ok(Self { context: context, watch, pool: pool(threads)? })
+        Ok(Self { context, watch, pool: pool(threads)? })
     }
 
     fn cancel(&self) {

@@ -45,6 +45,17 @@ impl Enroll {
                     ))
                 };
                 let labels = given.as_ref().or(data.labels()).ok_or_else(unnamed)?;
+                let own = data
+                    .labels()
+                    .map_or(0, |own| own.members().iter().filter(|rows| rows.len() > 1).count());
+                if given.is_some() && own > 1 {
+                    let advice =
+                        "Leave out --label to keep them, or pass --label-column none to merge them";
+                    return Err(Error::Usage(format!(
+                        "{}: it holds {own} classes of its own. {advice}",
+                        path.display()
+                    )));
+                }
                 model.enroll(data.samples(), labels, &console.context).in_file(path)?;
                 added += labels.rows();
             }

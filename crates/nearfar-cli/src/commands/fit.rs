@@ -10,6 +10,10 @@ use crate::error::InFile;
 use crate::input::{Named, Reading};
 use crate::supervision::Supervision;
 
+/// A model under such a name would pass for what it is not, or replace someone's data.
+const OTHER_FORMATS: [&str; 9] =
+    ["onnx", "npz", "npy", "mat", "csv", "tsv", "xlsx", "parquet", "arff"];
+
 /// Learn a model from labelled samples
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -54,6 +58,17 @@ impl Fit {
             &self.output,
             &inputs.into_iter().flatten().map(PathBuf::as_path).collect::<Vec<_>>(),
         )?;
+
+        let extension =
+            self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if OTHER_FORMATS.contains(&extension.as_str()) {
+            let advice =
+                "Name it .nearfar; `nearfar export` and `nearfar transform` write other formats";
+            return Err(crate::Error::Usage(format!(
+                "{}: a model is not a .{extension} file. {advice}",
+                self.output.display()
+            )));
+        }
 
         // A fit holds the samples, and about as much again for its gallery and its work.
         let bytes = self.reading.bytes_to_hold(&self.data)?;

@@ -81,8 +81,10 @@ impl Chart {
                 for piece in above(&points, ys.start) {
                     chart.draw_series(LineSeries::new(piece, colour(number).stroke_width(2)))?;
                 }
-                let marked =
-                    points.iter().filter(|point| points.len() <= 25 && point.1 >= ys.start);
+                let marked = points
+                    .iter()
+                    .step_by(points.len() / 20 + 1)
+                    .filter(|point| point.1 >= ys.start);
                 marked
                     .into_iter()
                     .try_for_each(|point| mark(area, chart.backend_coord(point), number))?;
@@ -203,7 +205,7 @@ fn draw<'a>(
 ) -> Result<String> {
     let names: Vec<String> = names.map(|name| shortened(name, 88)).collect();
     let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0) as u32;
-    let columns = ((WIDTH - 30) / (longest * 7 + 40)).max(1);
+    let columns = ((WIDTH - 30) / (longest * 7 + 50)).max(1);
     canvas(HEIGHT + (names.len() as u32).div_ceil(columns) * LEGEND_LINE + 6, |area| {
         plot(&area.split_vertically(HEIGHT).0)?;
         for (number, name) in (0..).zip(&names) {

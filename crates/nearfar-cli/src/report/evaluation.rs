@@ -76,8 +76,13 @@ impl Subject<'_> {
             self.options.k
         );
         let notes = self.notes(evaluation).into_iter().map(|note| format!("Note: {note}."));
-        let mut parts =
-            vec![Part::table("results", tables::RESULTS_KEY, tables::results(&evaluation.results))];
+        let caption = "Percent accuracy, as the mean ± deviation over the splits.";
+        let mut parts = Vec::from_iter(
+            tables::summary(evaluation).map(|table| Part::table("summary", caption, table)),
+        );
+        let results =
+            Part::table("results", tables::RESULTS_KEY, tables::results(&evaluation.results));
+        parts.push(Part { data: Some(tables::numbers(&evaluation.results)), ..results });
         parts.extend(
             tables::recognition(&evaluation.results)
                 .map(|table| Part::table("recognition", tables::RECOGNITION_KEY, table)),
@@ -114,7 +119,7 @@ impl Subject<'_> {
                 "the first split's test rows in the learned space, along their two principal axes.";
             add("embedding", caption, embedding(&model, &test, context)?);
             let caption = format!(
-                "how often a class (row) was taken for another (column), over all splits of {}.",
+                "how often a class (row) was taken for another (column), over all splits of {}. It shows up to {MOST_CLASSES_DRAWN} classes, the most confused.",
                 curves::setting(outcome)
             );
             add("confusions", &caption, confusions(outcome, labels)?);

@@ -47,7 +47,7 @@ pub(crate) struct Part {
     caption: String,
     table: Option<Table>,
     svg: Option<String>,
-    /// The numbers behind a figure.
+    /// The numbers behind it.
     #[serde(skip)]
     data: Option<Table>,
 }
@@ -79,12 +79,15 @@ impl Part {
 
     /// Each file's extension and content.
     fn files(&self) -> impl Iterator<Item = (&str, String)> {
-        let forms = self.table.iter().flat_map(|table| {
-            [("csv", table.csv()), ("md", table.markdown()), ("tex", table.latex())]
-        });
-        forms
-            .chain(self.svg.clone().map(|svg| ("svg", svg)))
-            .chain(self.data.as_ref().map(|data| ("csv", data.csv())))
+        let table = self.table.as_ref();
+        let numbers = self.data.as_ref().or(table).map(Table::csv);
+        let forms = [
+            ("csv", numbers),
+            ("md", table.map(Table::markdown)),
+            ("tex", table.map(Table::latex)),
+            ("svg", self.svg.clone()),
+        ];
+        forms.into_iter().filter_map(|(extension, content)| Some((extension, content?)))
     }
 }
 

@@ -81,6 +81,50 @@ pub(crate) fn results(outcomes: &[Outcome]) -> Table {
     table.without_empty_columns()
 }
 
+/// The same as plain numbers, for a spreadsheet. Accuracies run from 0 to 1.
+pub(crate) fn numbers(outcomes: &[Outcome]) -> Table {
+    let header = "recipe train_per_class accuracy std dimension versus_raw p_value best_on_test best_on_test_dimension training_error fit_seconds";
+    let mut table = Table::new(header.split(' '), 1);
+    for outcome in outcomes {
+        let (versus, best) = (outcome.versus_raw, outcome.best_on_test);
+        let numbers = [
+            outcome.train_per_class.map(|size| size as f64),
+            outcome.accuracy,
+            outcome.std,
+            outcome.dimension,
+            versus.map(|found| found.difference),
+            versus.map(|found| found.p_value),
+            best.map(|best| best.accuracy),
+            best.map(|best| best.dimension as f64),
+            outcome.training_error,
+            outcome.fit_seconds,
+        ];
+        table.push(
+            [outcome.recipe.clone()]
+                .into_iter()
+                .chain(numbers.map(|number| or_blank(number, |n| n.to_string()))),
+        );
+    }
+    table
+}
+
+/// Accuracy with a row for each recipe and a column for each training size, if there are several.
+pub(crate) fn summary(evaluation: &Evaluation) -> Option<Table> {
+    let groups = Some(by_protocol(evaluation)).filter(|groups| groups.len() > 1)?;
+    let sizes = groups.iter().map(|group| Some(format!("{} per class", group[0].train_per_class?)));
+    let mut table = Table::new(
+        [Some("recipe".into())].into_iter().chain(sizes).collect::<Option<Vec<String>>>()?,
+        1,
+    );
+    for (row, first) in groups[0].iter().enumerate() {
+        let cells = groups.iter().map(|group| {
+            or_blank(group.get(row), |outcome| headline(outcome, |accuracy| accuracy))
+        });
+        table.push([first.recipe.clone()].into_iter().chain(cells));
+    }
+    Some(table)
+}
+
 pub(crate) fn recognition(outcomes: &[Outcome]) -> Option<Table> {
     let header = [
         "recipe",

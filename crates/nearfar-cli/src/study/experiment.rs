@@ -12,7 +12,7 @@ use crate::error::InFile;
 use crate::input::{self, Reading};
 use crate::report::tables::{duration, headline, optimistic, or_blank, percent};
 use crate::report::{Part, Section, Subject};
-use crate::table::Table;
+use crate::table::{Table, printable};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -155,10 +155,27 @@ impl Experiment {
             options: &options,
         };
         console.note_all(subject.notes(&whole));
-        let section = match draw {
-            true => subject.section(&input.description, &whole, &console.context)?,
-            false => subject.overview(&input.description, &whole)?,
+        // The page calls each method by its name, since its recipe may change with the training size.
+        let named = rows
+            .iter()
+            .map(|row| Outcome { recipe: row.method.clone(), ..row.outcome.clone() })
+            .collect();
+        let named = Evaluation {
+            results: named,
+            notes: whole.notes.clone(),
+            duplicates: whole.duplicates.clone(),
         };
+        let mut section = match draw {
+            true => subject.section(&input.description, &named, &console.context)?,
+            false => subject.overview(&input.description, &named)?,
+        };
+        let recipes: Vec<String> = self
+            .methods
+            .iter()
+            .map(|method| format!("{} is {}", method.name, method.recipe))
+            .collect();
+        let before = or_blank(self.before.as_ref(), |before| format!(", each after {before}"));
+        section.paragraphs.push(printable(&format!("Recipes{before}: {}.", recipes.join("; "))));
         let result = |row: &Row| {
             let mut result = json!(row.outcome);
             (result["method"], result["published"]) = (json!(row.method), json!(row.published));
@@ -282,8 +299,11 @@ impl Experiment {
 
     fn finding(&self, table: Table, mut section: Section, missing: Option<String>) -> Finding {
         let caption = format!(
-            "Percent {}. The papers pick the dimension on the test rows, so compare theirs with \"best on test\", which is optimistic.",
-            self.measure()
+            "Percent {}. The papers pick the dimension on the test rows, so compare theirs with \"best on test\", which is optimistic{}.",
+            self.measure(),
+            or_blank(self.dimensions, |most| format!(
+                " but looks at no more than {most} dimensions"
+            ))
         );
         if !table.text().trim().is_empty() {
             section.parts.insert(0, Part::table("paper", caption, table.clone()));

@@ -45,6 +45,7 @@ macro_rules! with_values {
         match $values {
             $crate::Values::U8($slice) => $body,
             $crate::Values::F32($slice) => $body,
+            #[allow(clippy::useless_conversion, reason = "the other types need it")]
             $crate::Values::F64($slice) => $body,
         }
     };
@@ -220,6 +221,29 @@ impl<'a> Samples<'a> {
 
     pub(crate) fn read_row(&self, row: usize, into: &mut [f64]) {
         with_values!(&self.values, |slice| kernels::widen(self.row_of(slice, row), into));
+    }
+
+    /// A hash of a row's values, the same for equal rows of any type.
+    pub(crate) fn fingerprint(&self, row: usize) -> u64 {
+        let mix = |hash: u64, value: &f64| {
+            // Adding zero turns -0 into 0.
+            let word = hash ^ (value + 0.0).to_bits().rotate_left(32) ^ 0x2545_F491_4F6C_DD1D;
+            let product = u128::from(word) * 0x9E37_79B9_7F4A_7C15;
+            product as u64 ^ (product >> 64) as u64
+        };
+        self.point(row).iter().fold(0, mix)
+    }
+
+    /// For each of these rows, the place of the first of them that is identical to it.
+    pub(crate) fn first_twins(&self, rows: &[usize]) -> Vec<usize> {
+        let prints: Vec<u64> =
+            rows.par_iter().with_min_len(256).map(|&row| self.fingerprint(row)).collect();
+        let mut firsts = std::collections::HashMap::new();
+        prints
+            .into_iter()
+            .enumerate()
+            .map(|(place, print)| *firsts.entry(print).or_insert(place))
+            .collect()
     }
 
     /// The exact squared distance from a row to a point.

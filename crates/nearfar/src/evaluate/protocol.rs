@@ -214,12 +214,23 @@ impl Protocol {
         }
     }
 
-    /// Says so if some classes are too small to be tested.
+    /// Says so if some classes cannot be both learned and tested.
     pub(super) fn caveat(&self, labels: &Labels) -> Option<String> {
-        let untested = match self {
-            Self::Given(_) => 0,
-            _ => self.train_per_class(labels).unwrap_or(1),
-        };
+        if let Self::Given(splits) = self {
+            let untrained = |split: &Split| {
+                let trained = labels.select(&split.train);
+                split
+                    .test
+                    .iter()
+                    .filter_map(|&row| labels.name(row))
+                    .find(|name| trained.find(name).is_none())
+            };
+            let name = splits.iter().find_map(untrained)?;
+            return Some(format!(
+                "some test classes, such as {name:?}, are not among the training rows, so all of their samples count as errors"
+            ));
+        }
+        let untested = self.train_per_class(labels).unwrap_or(1);
         let classes = labels.members().iter().filter(|members| members.len() <= untested).count();
         (classes > 0).then(|| {
             format!(

@@ -10,6 +10,9 @@ use crate::{Context, Samples, parallel};
 
 const RANKS: usize = 10;
 
+/// The distance and row of a class that the gallery lacks.
+const NOWHERE: (f64, usize) = (f64::INFINITY, 0);
+
 /// The false-accept rates at which curves are read.
 const RATES: [f64; 16] =
     [1e-3, 2e-3, 3e-3, 5e-3, 7e-3, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0];
@@ -55,22 +58,27 @@ impl Measured {
         let (mut genuine, mut impostors, mut named, mut intruders) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
 
-        let mut nearest = vec![0.0; class_count];
+        let mut nearest = vec![NOWHERE; class_count];
         for_distances(gallery, probes, &rows, context, |probe, distances| {
-            nearest.fill(f64::INFINITY);
-            distances
-                .iter()
-                .zip(classes)
-                .for_each(|(&d, &class)| nearest[class as usize] = d.min(nearest[class as usize]));
-            let own = std::mem::replace(&mut nearest[truth[probe] as usize], f64::INFINITY);
-            let ahead = |distances: &[f64]| {
-                if own.is_finite() { distances.iter().filter(|&&d| d < own).count() } else { RANKS }
-            };
-            rank.iter_mut().skip(ahead(&nearest)).for_each(|share| *share += 1.0);
-            recall.iter_mut().skip(ahead(distances)).for_each(|share| *share += 1.0);
-            genuine.push(own);
-            named.push(if ahead(&nearest) == 0 { own } else { f64::INFINITY });
-            impostors.extend(nearest.iter().filter(|distance| distance.is_finite()));
+            // As in the search, equal distances go to the lower row.
+            let places = || distances.iter().copied().zip(0..);
+            nearest.fill(NOWHERE);
+            for (place, &class) in places().zip(classes) {
+                if place < nearest[class as usize] {
+                    nearest[class as usize] = place;
+                }
+            }
+            let own = std::mem::replace(&mut nearest[truth[probe] as usize], NOWHERE);
+            let absent = if own == NOWHERE { RANKS } else { 0 };
+            let classes_ahead = absent + nearest.iter().filter(|&&place| place < own).count();
+            let samples_ahead = absent + places().filter(|&place| place < own).count();
+            rank.iter_mut().skip(classes_ahead).for_each(|share| *share += 1.0);
+            recall.iter_mut().skip(samples_ahead).for_each(|share| *share += 1.0);
+            genuine.push(own.0);
+            named.push(if classes_ahead == 0 { own.0 } else { f64::INFINITY });
+            impostors.extend(
+                nearest.iter().map(|place| place.0).filter(|distance| distance.is_finite()),
+            );
         })?;
         for_distances(gallery, strangers, &spaced(strangers), context, |_, distances| {
             intruders.push(distances.iter().copied().fold(f64::INFINITY, f64::min));
@@ -137,14 +145,15 @@ fn below(scores: &[f64], threshold: f64) -> f64 {
     scores.partition_point(|&score| score < threshold) as f64 / scores.len().max(1) as f64
 }
 
-/// The share of wanted scores that pass when each of the rates of unwanted ones does.
+/// The share of wanted scores that pass when each of the rates of unwanted ones does, for the
+/// rates that there are enough of those to measure.
 fn curve(wanted: &[f64], unwanted: &[f64]) -> Vec<(f64, f64)> {
     let threshold = |rate: f64| {
         unwanted.get((rate * unwanted.len() as f64) as usize).copied().unwrap_or(f64::INFINITY)
     };
     RATES
         .iter()
-        .filter(|_| !unwanted.is_empty())
+        .filter(|&rate| rate * unwanted.len() as f64 >= 1.0)
         .map(|&rate| (rate, below(wanted, threshold(rate))))
         .collect()
 }
@@ -166,9 +175,10 @@ impl Recognition {
             (0..RANKS).filter_map(|k| average(&|own| Some(field(own)[k]))).collect()
         };
         let points = |field: fn(&Self) -> &[(f64, f64)]| {
-            (0..RATES.len())
-                .filter_map(|i| Some((RATES[i], average(&|own| Some(field(own).get(i)?.1))?)))
-                .collect()
+            let at = |rate: f64| {
+                average(&|own| Some(field(own).iter().find(|point| point.0 == rate)?.1))
+            };
+            RATES.iter().filter_map(|&rate| Some((rate, at(rate)?))).collect()
         };
         Some(Self {
             equal_error_rate: average(&|own| Some(own.equal_error_rate))?,

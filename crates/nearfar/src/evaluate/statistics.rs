@@ -29,6 +29,7 @@ pub(super) fn standard_deviation(values: &[f64]) -> Option<f64> {
 pub(super) fn compare(outcomes: &mut [Outcome], baseline: Option<usize>, trials: &[Trial]) {
     let total = |rows: fn(&Trial) -> usize| trials.iter().map(rows).sum::<usize>() as f64;
     let overlap = total(|trial| trial.test.len()) / total(|trial| trial.train.len());
+    let resolution = trials.len() as f64 / total(|trial| trial.test.len());
     let scores: Vec<Option<Vec<f64>>> =
         outcomes.iter().map(|outcome| outcome.per_split.iter().copied().collect()).collect();
     let accuracy = |row: &usize| outcomes[*row].accuracy.unwrap_or(-1.0);
@@ -39,20 +40,27 @@ pub(super) fn compare(outcomes: &mut [Outcome], baseline: Option<usize>, trials:
                 scores[row].as_ref()?,
                 scores[other.filter(|&other| other != row)?].as_ref()?,
                 overlap,
+                resolution,
             )
         };
         (outcome.versus_raw, outcome.versus_best) = (against(baseline), against(best));
     }
 }
 
-/// `overlap` is the ratio of test rows to training rows.
-fn corrected_t_test(ours: &[f64], theirs: &[f64], overlap: f64) -> Option<Comparison> {
+/// `overlap` is the ratio of test rows to training rows. Differences that happen to agree are
+/// taken to vary by `resolution`, the share of one test row.
+fn corrected_t_test(
+    ours: &[f64],
+    theirs: &[f64],
+    overlap: f64,
+    resolution: f64,
+) -> Option<Comparison> {
     let differences: Vec<f64> =
         ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs).collect();
     let (difference, splits) = (mean(&differences)?, differences.len() as f64);
     let distribution = StudentsT::new(0.0, 1.0, splits - 1.0).ok()?;
-    let error = standard_deviation(&differences)? * (1.0 / splits + overlap).sqrt();
-    let p_value = 2.0 * distribution.sf(difference.abs() / error.max(1e-12));
+    let error = standard_deviation(&differences)?.max(resolution) * (1.0 / splits + overlap).sqrt();
+    let p_value = 2.0 * distribution.sf(difference.abs() / error);
     Some(Comparison { difference, p_value })
 }
 
@@ -63,9 +71,9 @@ mod tests {
     #[test]
     fn the_t_test_matches_a_closed_form() {
         // With two degrees of freedom, p = 1 - t/√(2 + t²). Here t = 0.2 / (0.1·√(1/3 + 2/3)) = 2.
-        let found = corrected_t_test(&[0.6, 0.7, 0.8], &[0.5; 3], 2.0 / 3.0).unwrap();
+        let found = corrected_t_test(&[0.6, 0.7, 0.8], &[0.5; 3], 2.0 / 3.0, 0.01).unwrap();
         assert!((found.p_value - (1.0 - 2.0 / 6f64.sqrt())).abs() < 1e-9);
-        assert_eq!(corrected_t_test(&[0.5; 3], &[0.5; 3], 1.0).unwrap().p_value, 1.0);
-        assert!(corrected_t_test(&[0.9], &[0.5], 1.0).is_none());
+        assert_eq!(corrected_t_test(&[0.5; 3], &[0.5; 3], 1.0, 0.01).unwrap().p_value, 1.0);
+        assert!(corrected_t_test(&[0.9], &[0.5], 1.0, 0.01).is_none());
     }
 }

@@ -76,9 +76,7 @@ impl NeighborCache {
                 lists
             }
         };
-        if let Some(recall) = lists.recall {
-            context.note(format!("approximated the neighbours, with a measured recall of {recall:.3} (exact=true does not)"));
-        }
+        lists.note_recall(context);
         Ok(lists)
     }
 }

@@ -47,9 +47,8 @@ impl Pivoted {
         let mut scaled =
             Mat::from_fn(side, side, |i, j| matrix[(i, j)] * inverses[i] * inverses[j]);
 
-        let mut params = llt_pivoting::factor::PivLltParams::default();
-        params.block_size = 32;
-        let params = params.into();
+        let params =
+            llt_pivoting::factor::PivLltParams { block_size: 32, ..Default::default() }.into();
         let scratch =
             llt_pivoting::factor::cholesky_in_place_scratch::<usize, f64>(side, Par::Seq, params);
         let (mut pivots, mut places) = (vec![0; side], vec![0; side]);

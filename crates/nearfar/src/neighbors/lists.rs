@@ -34,6 +34,15 @@ impl Neighbors {
         Self { recall: Some(recall), ..self }
     }
 
+    /// Tells the user if the lists are approximate.
+    pub(crate) fn note_recall(&self, context: &crate::Context) {
+        if let Some(recall) = self.recall {
+            context.note(format!(
+                "approximated the neighbours, with a measured recall of {recall:.3}"
+            ));
+        }
+    }
+
     /// Appends the next query's list of (row, squared distance).
     pub(crate) fn push(&mut self, list: impl IntoIterator<Item = (usize, f64)>) {
         for (row, squared_distance) in list {

@@ -1,6 +1,7 @@
 //! Picks a recipe by cross-validation inside the training rows.
 
 use super::{Chain, Recipe, fit_each};
+use crate::context::LARGE_ROWS;
 use crate::error::{Error, Result};
 use crate::stages::{Fitted, Method, Split, Supervised, Training, clearly_better, parameters};
 use crate::{Context, ImageShape, parallel};
@@ -53,10 +54,10 @@ fn candidates(data: &Training) -> Vec<String> {
             &["lda", "rca", "standardize", "lfda", "lmnn", "standardize+rbf+lda", "rbf+lda"],
         ),
     };
-    ["raw".into()]
-        .into_iter()
-        .chain(recipes.iter().map(|recipe| format!("{before}{recipe}")))
-        .collect()
+    // Kernel features of a large set would take many times its own memory.
+    let affordable =
+        recipes.iter().filter(|recipe| data.rows() <= LARGE_ROWS || !recipe.contains("rbf"));
+    ["raw".into()].into_iter().chain(affordable.map(|recipe| format!("{before}{recipe}"))).collect()
 }
 
 fn shrink(ImageShape { width, height, .. }: ImageShape) -> String {

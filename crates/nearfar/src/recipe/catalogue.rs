@@ -85,11 +85,14 @@ pub struct Declaration {
     pub(super) build: Build,
 }
 
+/// Builds a stage around the recipes in its brackets.
+type Compose = fn(&Settings, &[Recipe]) -> Result<Box<dyn Method>>;
+
 pub(super) enum Build {
     Plain(fn(&Settings) -> Box<dyn Method>),
     Spectral(fn(&Settings) -> SpectralStage),
     Metric(fn(&Settings) -> MetricStage),
-    Composite(fn(&Settings, &[Recipe]) -> Result<Box<dyn Method>>),
+    Composite(Compose),
 }
 
 impl Declaration {
@@ -174,7 +177,7 @@ fn metric<M: Declared + Metric + 'static>(name: &'static str) -> Declaration {
 fn composite<D: Declared>(
     name: &'static str,
     inner: &'static [&'static str],
-    build: fn(&Settings, &[Recipe]) -> Result<Box<dyn Method>>,
+    build: Compose,
 ) -> Declaration {
     Declaration { inner, ..Declaration::new::<D>(name, true, Build::Composite(build)) }
 }

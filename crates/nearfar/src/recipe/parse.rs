@@ -24,6 +24,11 @@ pub(super) fn recipe(text: &str) -> Result<Recipe> {
     );
     let mut parser = Parser { text, rest: text, stages: 0 };
     let recipe = parser.recipe(1).and_then(|recipe| {
+        ensure!(
+            !parser.take(","),
+            Usage,
+            "a comma ends nothing here. Chain stages with +, and give recipes to compare one by one"
+        );
         if !parser.rest.trim().is_empty() {
             return Err(parser.expected("\"+\" or the end"));
         }

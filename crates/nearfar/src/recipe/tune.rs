@@ -69,7 +69,9 @@ impl Tuning {
         split: &Split,
         context: &Context,
     ) -> Result<Vec<Result<Vec<f64>>>> {
-        let (labels, training) = (data.labels()?, data.select(&split.train));
+        let (labels, mut training) = (data.labels()?, data.select(&split.train));
+        // The widest dimension on trial is only a wish, which the last stage's rank cuts down.
+        training.features = usize::MAX;
         let mut scores = vec![Ok(Vec::new()); recipes.len()];
         fit_each(
             recipes,
@@ -138,9 +140,7 @@ impl Method for Tuning {
         let (widest, fallback) = match &self.dimensions {
             Dimensions::Own => (None, None),
             Dimensions::Listed(listed) => (listed.iter().max().copied(), listed.first().copied()),
-            Dimensions::Any => {
-                (Some((2 * data.labels()?.classes()).max(64).min(data.samples.columns())), None)
-            }
+            Dimensions::Any => (Some((2 * data.labels()?.classes()).max(64)), None),
         };
         let recipes: Vec<Recipe> =
             self.candidates.iter().map(|recipe| with_dimension(recipe, widest)).collect();

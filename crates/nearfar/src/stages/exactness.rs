@@ -18,10 +18,7 @@ impl Training<'_> {
     pub fn sample_at_scale(&self, rows: usize, context: &Context) -> Option<Training<'static>> {
         (context.approximates(rows) && self.originals > SAMPLE_ROWS).then(|| {
             let sample = self.select(&self.sample(SAMPLE_ROWS, context));
-            context.note(format!(
-                "approximated from a sample of {} rows (exact=true does not)",
-                sample.rows()
-            ));
+            context.note(format!("approximated from a sample of {} rows", sample.rows()));
             sample
         })
     }

@@ -168,8 +168,11 @@ impl<'a> Training<'a> {
     }
 
     pub fn image(&self) -> Result<ImageShape> {
-        let advice =
-            if self.untouched { "Give the image shape" } else { "Put it earlier in the recipe" };
+        let advice = if self.untouched {
+            "Pass --image-shape, or in Python a stack of pictures"
+        } else {
+            "Put it earlier in the recipe"
+        };
         self.image.ok_or_else(|| {
             Error::Data(format!("it works on pictures, and its input is not. {advice}"))
         })

@@ -54,33 +54,41 @@ impl Training<'_> {
         rows.into_iter().map(|(_, row)| row).collect()
     }
 
-    /// About `count` original rows, ascending. Whole classes are passed over before any class is
-    /// thinned below a useful size.
+    /// Up to `count` original rows, ascending. Whole classes are passed over before any class is
+    /// thinned below a useful size, and rows without kin come last.
     pub fn sample(&self, count: usize, context: &Context) -> Vec<usize> {
         let mut rows = self.shuffled(context);
-        if let Some(labels) =
-            self.labels.as_ref().filter(|labels| labels.classes() * USEFUL_CLASS > count)
-        {
-            let (mut taken, mut room) = (vec![None; labels.classes()], count);
-            rows.retain(|&row| {
-                let Some(class) = labels.class(row) else { return false };
-                let left = taken[class].get_or_insert_with(|| {
+        if let Some(labels) = &self.labels {
+            let (mut shares, mut room) = (vec![None; labels.classes()], count);
+            let mut turn = |row: usize| {
+                let Some(class) = labels.class(row).filter(|_| labels.kin(row).len() > 1) else {
+                    return 2;
+                };
+                let left = shares[class].get_or_insert_with(|| {
                     let share = room.min(USEFUL_CLASS).min(labels.kin(row).len());
                     room -= share;
                     share
                 });
-                left.checked_sub(1).map(|fewer| *left = fewer).is_some()
-            });
+                left.checked_sub(1).map(|fewer| *left = fewer).map_or(1, |()| 0)
+            };
+            let mut turns: Vec<(u8, usize)> =
+                rows.into_iter().map(|row| (turn(row), row)).collect();
+            turns.sort_by_key(|(turn, _)| *turn);
+            rows = turns.into_iter().map(|(_, row)| row).collect();
         }
         rows.truncate(count);
         rows.sort_unstable();
         rows
     }
 
-    /// Up to `count` folds; none if no class has two samples. A mirrored copy trains wherever its
-    /// original does, and is never tested.
+    /// Up to `count` folds; none if no class has two samples. Identical rows stay together. A mirrored copy
+    /// trains wherever its original does, and is never tested.
     pub fn folds(&self, count: usize, context: &Context) -> Result<Vec<Split>> {
-        let assigned = stratified_folds(self.labels()?, &self.shuffled(context), count);
+        let (labels, order) = (self.labels()?, self.shuffled(context));
+        let mut assigned = stratified_folds(labels, &order, count);
+        for (&row, first) in order.iter().zip(self.samples.first_twins(&order)) {
+            assigned[row] = assigned[order[first]].filter(|_| labels.class(row).is_some());
+        }
         let split = |fold| {
             let test: Vec<usize> =
                 (0..self.originals).filter(|&row| assigned[row] == Some(fold)).collect();
@@ -90,7 +98,10 @@ impl Training<'_> {
                 (0..self.rows()).filter(|&row| held.binary_search(&self.origins[row]).is_err());
             Split { train: train.collect(), test }
         };
-        Ok((0..count).map(split).filter(|split| !split.test.is_empty()).collect())
+        Ok((0..count)
+            .map(split)
+            .filter(|split| !split.test.is_empty() && !split.train.is_empty())
+            .collect())
     }
 
     /// For each test row of a split, whether `k` neighbours among its training rows name its class,

@@ -207,6 +207,7 @@ impl<'a> Operator<'a> {
 
         let shrinkage =
             stage.shrinkage.shrinkage.unwrap_or(MOST_SHRINKAGE).clamp(1e-10, 1.0 - 1e-10);
+        let automatic = stage.shrinkage.shrinkage.is_none();
         let within =
             (self.total_scatter() - means.squared_norm_l2()).max(1e-12 * self.total_scatter());
         let ridge = shrinkage / (1.0 - shrinkage) * within / self.rank() as f64;
@@ -243,6 +244,11 @@ impl<'a> Operator<'a> {
             context,
         )?;
         fitted.eigenvalues.iter_mut().for_each(|value| *value *= (1.0 - inner) / (1.0 - shrinkage));
+        fitted.notes.extend(
+            automatic.then(|| {
+                format!("sparse samples take the shrinkage {shrinkage} unless it is given")
+            }),
+        );
         fitted.chosen.push(("shrinkage", Value::Number(shrinkage)));
         Ok(fitted)
     }

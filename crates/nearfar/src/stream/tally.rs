@@ -24,7 +24,7 @@ pub struct Tally {
     within: Vec<f64>,
     /// The rows without a label, and their scatter.
     unlabelled: Option<(Class, Vec<f64>)>,
-    /// A few rows, for what needs validation: those with the lowest hashes, with their labels.
+    /// A few rows, for what needs validation: those with the lowest hashes, whatever the batches.
     kept: Vec<(u64, Option<String>, Vec<f64>)>,
 }
 
@@ -106,7 +106,7 @@ impl Tally {
             tally.unlabelled = classes.pop().map(|class| (class, scatter));
         }
         let mut hashed: Vec<(u64, usize)> =
-            (0..samples.rows()).map(|row| (hash(&samples.point(row)), row)).collect();
+            (0..samples.rows()).map(|row| (samples.fingerprint(row), row)).collect();
         hashed.sort_unstable();
         let keep = |(hash, row)| (hash, name(row).map(String::from), samples.row(row));
         tally.kept = hashed.into_iter().take(MOST_PROBES).map(keep).collect();
@@ -200,14 +200,4 @@ impl Tally {
             .values()
             .chain(self.unlabelled.iter().filter(move |_| !labelled_only).map(|(class, _)| class))
     }
-}
-
-/// Depends only on the values, so that the rows kept do not depend on how they were batched.
-fn hash(row: &[f64]) -> u64 {
-    let mix = |hash: u64, value: &f64| {
-        let product =
-            u128::from(hash ^ value.to_bits() ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
-        product as u64 ^ (product >> 64) as u64
-    };
-    row.iter().fold(0, mix)
 }

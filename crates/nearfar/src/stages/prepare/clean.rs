@@ -19,7 +19,8 @@ impl Method for Clean {
         // A mirrored copy would vouch for its original.
         let (samples, labels) = data.gallery()?;
         let want = |_| crate::neighbors::Want::nearest(self.k);
-        let found = crate::neighbors::among(&samples, None, Among::All, &want, context)?;
+        let found = crate::neighbors::among_at_scale(&samples, None, Among::All, &want, context)?;
+        found.note_recall(context);
         let contradicted = |row: &usize| {
             found.list(*row).all(|(other, _)| labels.class(other) != labels.class(*row))
         };

@@ -110,7 +110,9 @@ pub(super) fn validated(
     let embedded =
         linalg::multiply(linalg::as_rows(&points, centred.columns()), directions.as_ref());
     let (embedded, probes) = (Samples::from_matrix(embedded.as_ref()), rows.len().min(MOST_PROBES));
-    let tags: Vec<u32> = (0..rows.len() as u32).collect();
+    // A row leaves its twins out with it, or they would name it in any dimension.
+    let tags: Vec<u32> =
+        data.samples.first_twins(&rows).into_iter().map(|first| first as u32).collect();
     let (gallery, probes) =
         ((&embedded, &classes[..]), (&embedded.slice(0..probes), &classes[..probes]));
     let correct = votes_by_dimension(gallery, probes, Some((&tags, &tags)), 1, context)?;
