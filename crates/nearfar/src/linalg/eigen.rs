@@ -86,7 +86,8 @@ mod tests {
             |i| 1e40 * (1.0 - 1e-13 * i as f64),
             |_| 0.0,
         ];
-        for side in [1, 2, 3, 17, 150, 300] {
+        // Every size of the last block of reflections, then sides that threads share.
+        for side in (1..=68).chain([150, 300]) {
             let noise = Mat::from_fn(side, side, |i, j| {
                 ((i * i * 31 + j * j * j + i * j + 1) as f64).sin()
             });

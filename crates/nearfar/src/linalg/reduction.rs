@@ -51,7 +51,11 @@ pub(super) fn reduce(
         if step + 1 == side {
             break;
         }
-        links[step + 1] = make_reflector(&mut column[1..]);
+        // A single entry is on its axis already, and faer would skip a reflection of it.
+        links[step + 1] = match &mut column[1..] {
+            [last] => std::mem::replace(last, 1.0),
+            entries => make_reflector(entries),
+        };
         let mut next = vec![0.0; side];
         next[step + 1..].copy_from_slice(&column[1..]);
 
@@ -120,7 +124,7 @@ fn sweep(mut columns: MatMut<f64>, first: usize, vectors: [&[f64]; 3], parts: us
 
 impl Reflections {
     fn new(mut vectors: Mat<f64>) -> Self {
-        let count = vectors.nrows() - 1;
+        let count = vectors.nrows().saturating_sub(2);
         let mut factors = Mat::zeros(BLOCK.min(count).max(1), count);
         for block in crate::parallel::blocks(0..count, BLOCK) {
             block.clone().for_each(|column| {
@@ -140,16 +144,19 @@ impl Reflections {
 
     /// Replaces `columns` by Q·`columns`.
     pub fn apply(&self, columns: MatMut<f64>) {
-        let count = self.side() - 1;
-        for_column_blocks(columns.subrows_mut(1, count), |block| {
+        let (rows, count) = (self.side() - 1, self.factors.ncols());
+        if count == 0 {
+            return;
+        }
+        for_column_blocks(columns.subrows_mut(1, rows), |block| {
             let scratch =
                 householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
-                    count,
+                    rows,
                     self.factors.nrows(),
                     block.ncols(),
                 );
             householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
-                self.vectors.submatrix(1, 0, count, count),
+                self.vectors.submatrix(1, 0, rows, count),
                 self.factors.as_ref(),
                 Conj::No,
                 block,
