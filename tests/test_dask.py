@@ -96,3 +96,9 @@ def test_refusals_name_their_cause(client):
         nearfar.dask.fit("ladp", spread(X), y)
     with pytest.raises(ValueError, match="NaN"):
         nearfar.dask.fit("lda", spread(np.where(X > 3, np.nan, X)), y)
+
+
+def test_tasks_in_this_process_run_on_a_single_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with dask.config.set(scheduler="threads"):
+        assert_equals_one_machine(nearfar.dask.fit("lsda", spread(X), y), "lsda")

@@ -26,7 +26,7 @@ static MEMORY: LazyLock<usize> =
 pub struct Job {
     pub context: Context,
     watch: Arc<Watch>,
-    pool: Arc<ThreadPool>,
+    threads: usize,
 }
 
 struct Watch {
@@ -54,11 +54,11 @@ impl Monitor for Watch {
 #[pymethods]
 impl Job {
     #[new]
-    fn new(seed: u64, threads: usize, report: Option<Py<PyAny>>) -> PyResult<Self> {
+    fn new(seed: u64, threads: usize, report: Option<Py<PyAny>>) -> Self {
         let reported = Mutex::new((String::new(), Instant::now()));
         let watch = Arc::new(Watch { cancelled: AtomicBool::new(false), report, reported });
         let context = Context::new(seed).with_monitor(watch.clone()).with_memory(*MEMORY);
-        Ok(Self { context, watch, pool: pool(threads)? })
+        Self { context, watch, threads }
     }
 
     fn cancel(&self) {
@@ -72,7 +72,8 @@ impl Job {
         python: Python,
         work: impl FnOnce(&Context) -> Outcome<T> + Send,
     ) -> PyResult<T> {
-        self.run_here(python, |context| self.pool.install(|| work(context)))
+        let pool = idle_pool(self.threads)?;
+        self.run_here(python, |context| pool.install(|| work(context)))
     }
 
     /// On the calling thread, for work that starts no parallel job.
@@ -90,13 +91,15 @@ impl Job {
     }
 }
 
+/// A pool serves one call at a time, since a call may wait for Python code that makes another.
+///
 /// Called with the interpreter's lock, which `fork` holds too, so a child never finds `POOLS` locked.
-fn pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
+fn idle_pool(threads: usize) -> PyResult<Arc<ThreadPool>> {
     let (mut pools, process) =
         (POOLS.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
-    if let Some((.., pool)) =
-        pools.iter().find(|(owner, size, _)| (*owner, *size) == (process, threads))
-    {
+    if let Some((.., pool)) = pools.iter().find(|(owner, size, pool)| {
+        (*owner, *size) == (process, threads) && Arc::strong_count(pool) == 1
+    }) {
         return Ok(pool.clone());
     }
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
