@@ -218,7 +218,8 @@ def test_other_threads_run_during_a_fit():
 
 def test_ctrl_c_stops_a_fit():
     script = """
-import nearfar, numpy as np
+import nearfar, numpy as np, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
 X, model = np.random.default_rng(0).normal(size=(60_000, 60)), nearfar.LMNN(verbose=True)
 try:
     model.fit(X, np.arange(60_000) % 9)

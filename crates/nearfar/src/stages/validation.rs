@@ -81,8 +81,9 @@ impl Training<'_> {
         rows
     }
 
-    /// Up to `count` folds; none if no class has two samples. Identical rows stay together. A mirrored copy
-    /// trains wherever its original does, and is never tested.
+    /// Up to `count` folds, each of which leaves two classes to train on; none if no class has two
+    /// samples. Identical rows stay together. A mirrored copy trains wherever its original does, and
+    /// is never tested.
     pub fn folds(&self, count: usize, context: &Context) -> Result<Vec<Split>> {
         let (labels, order) = (self.labels()?, self.shuffled(context));
         let mut assigned = stratified_folds(labels, &order, count);
@@ -98,10 +99,12 @@ impl Training<'_> {
                 (0..self.rows()).filter(|&row| held.binary_search(&self.origins[row]).is_err());
             Split { train: train.collect(), test }
         };
-        Ok((0..count)
-            .map(split)
-            .filter(|split| !split.test.is_empty() && !split.train.is_empty())
-            .collect())
+        let is_usable = |split: &Split| {
+            let mut classes = split.train.iter().filter_map(|&row| labels.class(row));
+            let first = classes.next();
+            !split.test.is_empty() && classes.any(|class| Some(class) != first)
+        };
+        Ok((0..count).map(split).filter(is_usable).collect())
     }
 
     /// For each test row of a split, whether `k` neighbours among its training rows name its class,
