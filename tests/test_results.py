@@ -2,8 +2,10 @@
 
 import shutil
 
+import nearfar
 import numpy as np
 import pytest
+import reference
 from helpers import accuracy
 
 EXACT_STAGES = "pca mmc lda lpp slpp npe udp cmvm mfa lde lfda lsda lmmde lge_mmc ladp"
@@ -38,24 +40,44 @@ def test_the_reference_figures_on_stored_splits(command, data, size):
     )
 
 
+def assert_reaches(found, published):
+    """The published figures come from 10 other splits. The next test removes that noise."""
+    assert min(np.subtract(found, published)) >= -2, found
+
+
+@pytest.mark.parametrize("stage", BARE_STAGES[1:])
+@pytest.mark.parametrize(("name", "size"), [("ORL_32x32", 2), ("Yale_32x32", 4), ("wine", 30)])
+def test_every_default_scores_as_the_reference_on_the_same_split(data, wine, name, size, stage):
+    table = None if name == "wine" else nearfar.read(data / f"{name}.mat")
+    X, y = (table.data.astype(float), table.target) if table else wine
+    random = np.random.default_rng(0)
+    train = np.concatenate(
+        [random.choice(np.flatnonzero(y == c), size, False) for c in np.unique(y)]
+    )
+    balanced = (X - X[train].mean(0)) * reference.balance(X[train])
+    z, known = balanced @ reference.pca(balanced[train]), y[train]
+    shrinkage = [] if stage in ("lmmde", "lge_mmc") else [reference.auto_shrinkage(z[train], known)]
+    embedded = z @ getattr(reference, stage)(z[train], known, *shrinkage)
+    embedded = embedded[:, : reference.default_dimension(embedded[train], known)]
+    expected = np.mean(reference.predict(embedded[train], known, embedded) == y)
+    assert nearfar.Recognizer(stage).fit(X[train], known).score(X, y) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("name", "size"), BARE)
 def test_the_reference_figures_with_every_default(command, data, name, size):
-    """The reference drew 10 other splits, which moves Yale's 105 test photos the most."""
     found = command.accuracies(
         data / f"{name}.mat", BARE_STAGES, "--train-per-class", size, "--splits", 20
     )
-    assert list(found.values()) == pytest.approx(
-        BARE[name, size], abs=3.5 if name == "Yale_32x32" else 2
-    )
+    assert_reaches(list(found.values()), BARE[name, size])
 
 
 def test_the_reference_figures_on_tables(digits, wine):
-    for table, size, expected in [
+    for table, size, published in [
         (digits, 140, [98.8, 96.1, 98.3, 97.8, 98.1, 98.6, 98.7, 96.1]),
         (wine, 30, [71.6, 97.4, 96.8, 96.4, 96.7, 91.1, 92.7, 91.7]),
     ]:
         found = [accuracy(name, *table, train_per_class=size, splits=20) for name in BARE_STAGES]
-        assert found == pytest.approx(expected, abs=2)
+        assert_reaches(found, published)
 
 
 def test_the_tenth_photos_are_named(command, data):
