@@ -121,15 +121,13 @@ impl Source {
             options.image_shape.is_none_or(|(width, height)| width > 0 && height > 0),
             "--image-shape has no pixels."
         );
-        if input::is_parquet(&input::head(path)?) {
-            return Ok(Self::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
-        }
         Ok(match input::open(path)? {
             Input::Arrays(input::ArrayInput::Npy(stream)) => {
                 let parts =
                     NpyParts::new(stream, labels.map(Vec::len), options.expected_features())?;
                 parts.map_or(Self::Whole, Self::Npy)
             }
+            Input::Parquet(parts) => Self::Parquet(parts),
             Input::Text(stream) => match Blocks::new(stream)? {
                 blocks
                     if array::libsvm::is_libsvm(blocks.first())

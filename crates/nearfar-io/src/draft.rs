@@ -1,7 +1,7 @@
 //! The last steps of reading, which every format shares: a labels file, missing values, the shape
 //! of pictures, the fit to a model, and the account of it all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashSet};
 
 use nearfar::{ImageShape, Layout, Samples, Values};
 use rayon::prelude::*;
@@ -103,7 +103,8 @@ impl Draft {
         limits::ROWS.check(self.samples.rows())?;
         self.settle_labels(request)?;
         let mut names = (self.names.take()).unwrap_or_else(|| {
-            (1..=self.samples.rows()).map(|row| (first_row + row).to_string()).collect()
+            let rows = (0..self.samples.rows()).into_par_iter().with_min_len(4096);
+            rows.map(|row| (first_row + row + 1).to_string()).collect()
         });
         if let Some(kept) = self.drop_gaps(options, describe)? {
             names = kept.iter().map(|&row| std::mem::take(&mut names[row])).collect();
@@ -254,18 +255,18 @@ impl Draft {
     }
 }
 
-fn account_of_labels(labels: &Labels, source: &str) -> Vec<String> {
-    let mut sizes = BTreeMap::new();
-    for label in labels.iter().flatten() {
-        *sizes.entry(label.as_str()).or_insert(0) += 1;
-    }
-    let classes = if sizes.len() == 1 { "class" } else { "classes" };
-    let mut parts = vec![format!("{} {classes} from {source}", sizes.len())];
-    let unlabelled = labels.len() - sizes.values().sum::<usize>();
+fn account_of_labels<'a>(labels: &'a Labels, source: &str) -> Vec<String> {
+    let part = |part: &'a [Option<String>]| {
+        part.iter().flatten().map(String::as_str).collect::<HashSet<_>>()
+    };
+    let names: BTreeSet<&str> = labels.par_chunks(1 << 14).flat_map_iter(part).collect();
+    let classes = if names.len() == 1 { "class" } else { "classes" };
+    let mut parts = vec![format!("{} {classes} from {source}", names.len())];
+    let unlabelled = labels.iter().filter(|label| label.is_none()).count();
     if unlabelled > 0 {
         parts.push(format!("{} without a label", counted(unlabelled, "sample")));
     }
-    if let Some((one, other)) = label::lookalikes(sizes.into_keys()) {
+    if let Some((one, other)) = label::lookalikes(names.into_iter()) {
         let (one, other) = (quoted(one), quoted(other));
         parts.push(format!("labels {one} and {other} look alike but count as two classes"));
     }

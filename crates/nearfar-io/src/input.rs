@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::array::{idx, mat4};
 use crate::error::{Error, Result, bail, ensure};
+use crate::table::parquet;
 use crate::{limits, photos};
 
 /// Enough bytes to tell any format.
@@ -24,7 +25,7 @@ pub enum Input {
     Photo(Vec<u8>),
     Text(Stream),
     Workbook(Archive),
-    Parquet(Vec<u8>),
+    Parquet(parquet::Parts),
     Arrays(ArrayInput),
 }
 
@@ -40,7 +41,9 @@ pub enum ArrayInput {
 
 pub fn open(path: &Path) -> Result<Input> {
     let (mut head, mut stream) = peek(File::open(path)?)?;
-    if head.starts_with(b"\x1f\x8b") {
+    if is_parquet(&head) && path.is_file() {
+        return Ok(Input::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
+    } else if head.starts_with(b"\x1f\x8b") {
         (head, stream) = peek(Unpacked { reader: MultiGzDecoder::new(stream), bytes: 0 })?;
     }
     ensure!(!head.is_empty(), "the file is empty.");
@@ -49,7 +52,7 @@ pub fn open(path: &Path) -> Result<Input> {
     Ok(if head.starts_with(b"\x93NUMPY") {
         Input::Arrays(ArrayInput::Npy(stream))
     } else if is_parquet(&head) {
-        Input::Parquet(whole(stream)?)
+        Input::Parquet(parquet::Parts::new(bytes::Bytes::from(whole(stream)?))?)
     } else if head.starts_with(b"PK\x03\x04") {
         open_archive(whole(stream)?)?
     } else if matches!(matlab_version, b"\0\x01IM" | b"\x01\0MI") {
@@ -68,13 +71,8 @@ pub fn open(path: &Path) -> Result<Input> {
     })
 }
 
-pub fn is_parquet(head: &[u8]) -> bool {
+fn is_parquet(head: &[u8]) -> bool {
     head.starts_with(b"PAR1\x15")
-}
-
-/// The first bytes of a file as it is stored.
-pub fn head(path: &Path) -> Result<Vec<u8>> {
-    Ok(peek(File::open(path)?)?.0)
 }
 
 /// The extension of a path, in lower case.

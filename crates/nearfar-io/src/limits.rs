@@ -1,6 +1,8 @@
 //! Sizes past which input is refused before anything is allocated for it. `docs/formats.md` lists
 //! them.
 
+use rayon::prelude::*;
+
 use crate::error::{Error, Result, ensure};
 
 /// The most of something that a file may hold.
@@ -41,6 +43,11 @@ impl Limit {
     }
 }
 
+/// Checks the rows and the values of a table.
+pub fn check_table(rows: usize, width: usize) -> Result<usize> {
+    VALUES.check_shape(&[ROWS.check(rows)?, width])
+}
+
 /// Makes room for more values, with an error where an ordinary allocation would end the process.
 pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
     values.try_reserve(more).or_else(|_| values.try_reserve_exact(more)).map_err(|_| {
@@ -50,9 +57,9 @@ pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
 }
 
 /// Allocates `count` copies of a value, as carefully as [`reserve`].
-pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
+pub fn filled<T: Clone + Send>(value: T, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     reserve(&mut values, count)?;
-    values.resize(count, value);
+    values.par_extend(rayon::iter::repeat_n(value, count).with_min_len(1 << 18));
     Ok(values)
 }

@@ -7,7 +7,7 @@ use crate::draft::{Loaded, Request};
 use crate::error::{Result, bail, ensure, reading};
 use crate::input::{self, Input};
 use crate::label::Labels;
-use crate::table::{self, arff, delimited, parquet, xlsx};
+use crate::table::{self, arff, delimited, xlsx};
 use crate::text::Blocks;
 use crate::{ReadOptions, limits, photos};
 
@@ -31,7 +31,7 @@ pub(crate) fn read_samples(path: &Path, request: Request) -> Result<Loaded> {
         Input::Photo(bytes) => return photos::load_one(path, bytes, request),
         Input::Arrays(input) => return array::load(ArrayFile::read(input)?, request),
         Input::Workbook(archive) => xlsx::read(archive, request.options.variable.as_deref())?,
-        Input::Parquet(bytes) => parquet::read(bytes)?,
+        Input::Parquet(mut parts) => parts.take(usize::MAX)?,
         Input::Text(stream) => {
             let blocks = Blocks::new(stream)?;
             if array::libsvm::is_libsvm(blocks.first()) {
@@ -52,7 +52,7 @@ pub(crate) fn read_labels(path: &Path, options: &ReadOptions) -> Result<Labels> 
         Input::Photo(_) => bail!("--labels takes a list of labels, and this is a photo."),
         Input::Arrays(input) => return ArrayFile::read(input)?.into_labels(chosen),
         Input::Workbook(archive) => xlsx::read(archive, None)?,
-        Input::Parquet(bytes) => parquet::read(bytes)?,
+        Input::Parquet(mut parts) => parts.take(usize::MAX)?,
         // Spaces do not separate here: they are part of labels such as "Ada Lovelace".
         Input::Text(stream) => delimited::read(Blocks::new(stream)?, delimited::PUNCTUATION)?,
     };

@@ -19,6 +19,7 @@ pub struct Block {
     pub bytes: Vec<u8>,
     /// The number of its first line in the file, from 1.
     pub first_line: usize,
+    pub line_count: usize,
 }
 
 impl Block {
@@ -76,9 +77,9 @@ impl Blocks {
             self.finish_line(&mut bytes)?;
             quotes += memchr_iter(b'"', &bytes[start..]).count();
         }
-        let block = Block { bytes: with_unix_line_ends(bytes), first_line: self.next_line };
-        self.next_line += memchr_iter(b'\n', &block.bytes).count();
-        Ok(block)
+        let (bytes, first_line) = (with_unix_line_ends(bytes), self.next_line);
+        self.next_line += memchr_iter(b'\n', &bytes).count();
+        Ok(Block { bytes, first_line, line_count: self.next_line - first_line })
     }
 
     /// Reads on through the next line end.

@@ -112,23 +112,24 @@ pub fn read<'py>(
         image_shape: serde_json::from_value(given["image_shape"].clone()).map_err(value_error)?,
         expected: None,
     };
-    let loaded = job.run(python, |_| Ok(nearfar_io::read(&path, &options)?))?;
-    let labels = loaded.labels.map(Labels::partial);
+    let (loaded, (labels, names)) = job.run(python, |_| {
+        let mut loaded = nearfar_io::read(&path, &options)?;
+        let (labels, names) = (loaded.labels.take(), std::mem::take(&mut loaded.names));
+        Ok((loaded, rayon::join(|| labels.map(Labels::partial), || unless_counting(names))))
+    })?;
     let facts = serde_json::json!({
         "layout": loaded.layout,
         "labels": labels.as_ref().map(Labels::names),
         "description": loaded.description,
     });
-    let counted = (1..)
-        .zip(&loaded.names)
-        .all(|(row, name)| name.parse() == Ok(row) && !name.starts_with(['0', '+']));
     let classes = matrix(python, labels.as_ref().map_or(Vec::new(), classes), 1)?;
-    Ok((
-        to_numpy(python, loaded.samples)?,
-        classes,
-        (!counted).then_some(loaded.names),
-        facts.to_string(),
-    ))
+    Ok((to_numpy(python, loaded.samples)?, classes, names, facts.to_string()))
+}
+
+fn unless_counting(names: Vec<String>) -> Option<Vec<String>> {
+    let counts =
+        |(row, name): (usize, &String)| name.parse() == Ok(row) && !name.starts_with(['0', '+']);
+    (!(1..).zip(&names).all(counts)).then_some(names)
 }
 
 fn classes(labels: &Labels) -> Vec<i64> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::cell::Cell;
-use super::cells::Cells;
 use super::number::Decimal;
+use super::rows::Rows;
 use super::{Column, Table};
 use crate::error::{Error, Result, bail, ensure};
 use crate::limits;
@@ -37,7 +37,7 @@ pub fn read(blocks: Blocks) -> Result<Table> {
             match &mut cells {
                 Some(cells) => read_row(line, number, &attributes, cells),
                 None if after("@data", line).is_some() && !attributes.is_empty() => {
-                    cells = Some(Cells::new(attributes.len()));
+                    cells = Some(Rows::new(attributes.len()));
                     Ok(())
                 }
                 None => read_declaration(line, &mut attributes),
@@ -87,10 +87,10 @@ fn read_declaration(line: &str, attributes: &mut Vec<Attribute>) -> Result<()> {
     limits::COLUMNS.check(attributes.len()).map(drop)
 }
 
-fn read_row(line: &str, number: usize, attributes: &[Attribute], cells: &mut Cells) -> Result<()> {
+fn read_row(line: &str, number: usize, attributes: &[Attribute], cells: &mut Rows) -> Result<()> {
     let values = match line.strip_prefix('{') {
         Some(entries) => {
-            limits::SPARSE_VALUES.check_shape(&[cells.rows() + 1, attributes.len()])?;
+            limits::SPARSE_VALUES.check_shape(&[cells.count() + 1, attributes.len()])?;
             sparse_values(entries, attributes)?
         }
         None => words(line)?,

@@ -1,19 +1,23 @@
-//! The body of a table. It is stored as the matrix of numbers that it will become, with the few
-//! texts kept aside, so that the features need no second copy.
+//! The body of a table: a grid of tiles of numbers, with the few texts kept aside.
 
 use nearfar::Values;
+use rayon::prelude::*;
 
 use super::cell::Cell;
+use super::rows::{PlacedText, Rows};
+use super::tile::{Precision, Tile};
 use crate::error::Result;
 use crate::limits;
 
-/// A text with the index of its cell, counted row after row.
-pub type PlacedText = (usize, Box<str>);
+/// Rows of the matrix that a thread writes at a time.
+const PART_ROWS: usize = 512;
 
 pub struct Cells {
     width: usize,
-    /// Row after row, with NaN where a cell holds no number.
-    numbers: Vec<f64>,
+    /// The first column of each tile in a band.
+    starts: Vec<usize>,
+    /// Each band's first row, and its tiles from left to right.
+    bands: Vec<(usize, Vec<Tile>)>,
     /// In the order of their cells.
     texts: Vec<PlacedText>,
     /// The number that each row has in its file.
@@ -22,80 +26,49 @@ pub struct Cells {
     gaps: Vec<usize>,
 }
 
+impl From<Rows> for Cells {
+    fn from(rows: Rows) -> Self {
+        let (mut cells, (tile, lines)) = (Self::new(&[rows.width]), Tile::of_rows(rows));
+        cells.append(vec![tile], lines);
+        cells
+    }
+}
+
 impl Cells {
-    pub fn new(width: usize) -> Self {
-        Self {
-            width,
-            numbers: Vec::new(),
-            texts: Vec::new(),
-            row_numbers: Vec::new(),
-            gaps: vec![0; width],
+    /// Without rows, for bands of tiles of these widths.
+    pub fn new(widths: &[usize]) -> Self {
+        let width = widths.iter().sum();
+        let starts = widths.iter().scan(0, |at, width| Some(std::mem::replace(at, *at + width)));
+        let (bands, texts, row_numbers) = Default::default();
+        Self { width, starts: starts.collect(), bands, texts, row_numbers, gaps: vec![0; width] }
+    }
+
+    /// Adds a band of rows at the bottom.
+    pub fn append(&mut self, mut tiles: Vec<Tile>, row_numbers: impl IntoIterator<Item = usize>) {
+        let (first, earlier) = (self.rows(), self.texts.len());
+        for (tile, &start) in tiles.iter_mut().zip(&self.starts) {
+            let place =
+                |at: usize| (first + at / tile.width) * self.width + start + at % tile.width;
+            self.texts.extend(
+                std::mem::take(&mut tile.texts).into_iter().map(|(at, text)| (place(at), text)),
+            );
+            self.gaps[start..]
+                .iter_mut()
+                .zip(std::mem::take(&mut tile.gaps))
+                .for_each(|(gaps, more)| *gaps += more);
         }
+        self.texts[earlier..].sort_by_key(|&(at, _)| at);
+        self.row_numbers.extend(row_numbers);
+        self.bands.push((first, tiles));
     }
 
-    pub fn from_parts(width: usize, numbers: Vec<f64>, mut texts: Vec<PlacedText>) -> Self {
-        texts.sort_by_key(|&(at, _)| at);
-        let mut gaps = vec![0; width];
-        for row in numbers.chunks(width) {
-            gaps.iter_mut()
-                .zip(row)
-                .for_each(|(gaps, number)| *gaps += usize::from(number.is_nan()));
-        }
-        Self { width, row_numbers: (1..=numbers.len() / width).collect(), numbers, texts, gaps }
-    }
-
-    /// The same rows, numbered as if this many came before.
-    pub fn after_rows(mut self, earlier: usize) -> Self {
-        self.row_numbers.iter_mut().for_each(|number| *number += earlier);
-        self
-    }
-
-    /// Begins a row, to which exactly `width` cells must then be pushed.
-    pub fn start_row(&mut self, number: usize) -> Result<()> {
-        self.make_room(1)?;
-        self.row_numbers.push(number);
-        Ok(())
-    }
-
-    /// The numbers so far, for pushing many finite ones quickly.
-    pub fn numbers_mut(&mut self) -> &mut Vec<f64> {
-        &mut self.numbers
-    }
-
-    pub fn push(&mut self, cell: Cell) {
-        if let Cell::Spelled(_, text) | Cell::Text(text) = cell {
-            self.texts.push((self.numbers.len(), text.into()));
-        }
-        if cell.number().is_none() {
-            self.gaps[self.numbers.len() % self.width] += 1;
-        }
-        self.numbers.push(cell.number().unwrap_or(f64::NAN));
-    }
-
-    pub fn append(&mut self, below: Self) -> Result<()> {
-        self.make_room(below.rows())?;
-        let start = self.numbers.len();
-        limits::reserve(&mut self.texts, below.texts.len())?;
-        self.texts.extend(below.texts.into_iter().map(|(at, text)| (start + at, text)));
-        self.numbers.extend(below.numbers);
-        self.row_numbers.extend(below.row_numbers);
-        self.gaps.iter_mut().zip(below.gaps).for_each(|(gaps, more)| *gaps += more);
-        Ok(())
-    }
-
-    fn make_room(&mut self, rows: usize) -> Result<()> {
-        limits::VALUES.check_shape(&[limits::ROWS.check(self.rows() + rows)?, self.width])?;
-        limits::reserve(&mut self.numbers, rows * self.width)
-    }
-
-    /// Removes the last row, even if it is not complete.
     pub fn remove_last_row(&mut self) {
-        self.row_numbers.pop();
-        let end = self.rows() * self.width;
-        for (gaps, number) in self.gaps.iter_mut().zip(self.numbers.drain(end..)) {
-            *gaps -= usize::from(number.is_nan());
+        let last = self.rows() - 1;
+        for column in 0..self.width {
+            self.gaps[column] -= usize::from(self.number(last, column).is_nan());
         }
-        self.texts.truncate(self.texts.partition_point(|&(at, _)| at < end));
+        self.row_numbers.pop();
+        self.texts.truncate(self.texts.partition_point(|&(at, _)| at < last * self.width));
     }
 
     pub fn rows(&self) -> usize {
@@ -106,8 +79,22 @@ impl Cells {
         self.row_numbers[row]
     }
 
+    fn band(&self, row: usize) -> &(usize, Vec<Tile>) {
+        &self.bands[self.bands.partition_point(|&(first, _)| first <= row) - 1]
+    }
+
+    /// Which tile of a band holds a column.
+    fn strip(&self, column: usize) -> usize {
+        self.starts.partition_point(|&start| start <= column) - 1
+    }
+
+    fn number(&self, row: usize, column: usize) -> f64 {
+        let ((first, tiles), strip) = (self.band(row), self.strip(column));
+        tiles[strip].number(row - first, column - self.starts[strip])
+    }
+
     pub fn get(&self, row: usize, column: usize) -> Cell<'_> {
-        match (self.numbers[row * self.width + column], self.text(row, column)) {
+        match (self.number(row, column), self.text(row, column)) {
             (number, None) if number.is_finite() => Cell::Number(number),
             (number, Some(text)) if number.is_finite() => Cell::Spelled(number, text),
             (_, Some(text)) => Cell::Text(text),
@@ -122,8 +109,11 @@ impl Cells {
 
     /// Each cell that is text and no number, with its column.
     pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
-        let texts = self.texts.iter().filter(|&&(at, _)| self.numbers[at].is_nan());
-        texts.map(|(at, text)| (at % self.width, &**text))
+        let placed =
+            self.texts.iter().map(|(at, text)| (at / self.width, at % self.width, &**text));
+        placed
+            .filter(|&(row, column, _)| self.number(row, column).is_nan())
+            .map(|(_, column, text)| (column, text))
     }
 
     /// The text of a cell. Unlike [`Self::get`], this outlasts [`Self::take_columns`].
@@ -132,30 +122,58 @@ impl Cells {
         Some(&self.texts[index.ok()?].1)
     }
 
-    /// Moves the numbers out, keeping only these distinct columns, in this order.
+    /// Gives up the numbers, for a matrix of these columns in this order.
     pub fn take_columns(&mut self, columns: &[usize], single: bool) -> Result<Values<'static>> {
-        let mut numbers = std::mem::take(&mut self.numbers);
-        let kept = columns.len();
-        let adjacent = columns.windows(2).all(|pair| pair[1] == pair[0] + 1);
-        let mut picked = Vec::new();
-        for row in 0..self.rows() {
-            let start = row * self.width;
-            if adjacent {
-                numbers.copy_within(start + columns[0]..start + columns[0] + kept, row * kept);
-            } else {
-                picked.clear();
-                picked.extend(columns.iter().map(|&column| numbers[start + column]));
-                numbers[row * kept..][..kept].copy_from_slice(&picked);
+        let values = if single {
+            self.matrix::<f32>(columns)?.into()
+        } else {
+            self.matrix::<f64>(columns)?.into()
+        };
+        self.bands.clear();
+        Ok(values)
+    }
+
+    fn matrix<T: Precision>(&self, columns: &[usize]) -> Result<Vec<T>> {
+        let mut matrix = limits::filled(T::default(), self.rows() * columns.len())?;
+        matrix.par_chunks_mut(PART_ROWS * columns.len()).enumerate().for_each(
+            |(part, mut into)| {
+                let mut row = part * PART_ROWS;
+                while !into.is_empty() {
+                    let (first, tiles) = self.band(row);
+                    let count = (first + tiles[0].rows() - row).min(into.len() / columns.len());
+                    let rows;
+                    (rows, into) = into.split_at_mut(count * columns.len());
+                    self.copy(tiles, row - first, columns, rows);
+                    row += count;
+                }
+            },
+        );
+        Ok(matrix)
+    }
+
+    /// Fills rows of the matrix from one band, starting at its row `top`.
+    fn copy<T: Precision>(&self, tiles: &[Tile], top: usize, columns: &[usize], into: &mut [T]) {
+        let (stride, mut place) = (columns.len(), 0);
+        let alone = |&column: &usize| Some(&tiles[self.strip(column)].as_column::<T>()?[top..]);
+        while let [column, ..] = columns[place..] {
+            // Tiles of one column are dealt out several at a time, which spares the cache.
+            let lone: Vec<&[T]> = columns[place..].iter().take(8).map_while(alone).collect();
+            if let Ok(lone) = <[&[T]; 8]>::try_from(lone) {
+                for (row, into) in into.chunks_exact_mut(stride).enumerate() {
+                    into[place..place + 8]
+                        .iter_mut()
+                        .zip(lone)
+                        .for_each(|(cell, from)| *cell = from[row]);
+                }
+                place += 8;
+                continue;
             }
+            let strip = self.strip(column);
+            let (tile, from) = (&tiles[strip], column - self.starts[strip]);
+            let adjacent = columns[place..].iter().zip(column..).take_while(|(a, b)| *a == b);
+            let count = adjacent.take(tile.width - from).count();
+            tile.copy(top, from..from + count, &mut into[place..], stride);
+            place += count;
         }
-        numbers.truncate(self.rows() * kept);
-        numbers.shrink_to_fit();
-        if !single {
-            return Ok(numbers.into());
-        }
-        let mut singles = Vec::new();
-        limits::reserve(&mut singles, numbers.len())?;
-        singles.extend(numbers.iter().map(|&number| number as f32));
-        Ok(singles.into())
     }
 }

@@ -9,7 +9,9 @@ use super::cell::Cell;
 use super::cells::Cells;
 use super::heading::{Heading, Row, TOP_ROWS};
 use super::number::Decimal;
+use super::rows::Rows;
 use super::scanner::Scanner;
+use super::tile::Tile;
 use crate::error::{Error, Result, ensure};
 use crate::text::{Block, Blocks, not_utf8};
 use crate::wording::counted;
@@ -45,10 +47,9 @@ pub struct Parts {
 impl Parts {
     pub fn new(blocks: Blocks, separators: &[u8]) -> Result<Self> {
         let (dialect, top) = Dialect::of(blocks.first(), separators)?;
-        let (heading, first) = (Heading::find(&top, dialect.decimal)?, &blocks.first().bytes);
-        let values_in_a_byte = (memchr::memchr_iter(b'\n', first).count() * heading.columns.len())
-            as f64
-            / first.len() as f64;
+        let (heading, first) = (Heading::find(&top, dialect.decimal)?, blocks.first());
+        let values_in_a_byte =
+            (first.line_count * heading.columns.len()) as f64 / first.bytes.len() as f64;
         Ok(Self { blocks: blocks.peekable(), dialect, heading, values_in_a_byte })
     }
 
@@ -60,12 +61,15 @@ impl Parts {
     pub fn take(&mut self, values: usize) -> Result<Table> {
         let Self { blocks, dialect, heading, .. } = self;
         let width = heading.columns.len();
-        let mut cells = Cells::new(width);
-        let (mut batch, mut parsed): (Vec<Block>, Vec<Result<Cells>>) = Default::default();
+        let mut cells = Cells::new(&[width]);
+        let (mut batch, mut parsed) = (Vec::new(), Vec::<Result<(Tile, Vec<usize>)>>::new());
         // While one batch of blocks is parsed, the one before is stored and the next is read.
         loop {
             let store_and_read = || {
-                parsed.into_iter().try_for_each(|part| cells.append(part?))?;
+                for part in parsed {
+                    part.map(|(tile, lines)| cells.append(vec![tile], lines))?;
+                }
+                limits::check_table(cells.rows(), width)?;
                 let mut next = blocks
                     .by_ref()
                     .take(if cells.rows() * width < values { BATCH_BLOCKS } else { 0 })
@@ -79,7 +83,8 @@ impl Parts {
                 Ok::<_, Error>(next)
             };
             let parse = || {
-                let parse_block = |block| dialect.cells(block, width, heading.last_row);
+                let parse_block =
+                    |block| dialect.rows(block, width, heading.last_row).map(Tile::of_rows);
                 batch.par_iter().with_max_len(1).map(parse_block).collect()
             };
             let next;
@@ -151,8 +156,9 @@ impl Dialect {
     }
 
     /// Parses the rows of a block that come after row `last_skipped`.
-    fn cells(self, block: &Block, width: usize, last_skipped: usize) -> Result<Cells> {
-        let (mut scanner, mut cells) = (Scanner::new(block, self.separator), Cells::new(width));
+    fn rows(self, block: &Block, width: usize, last_skipped: usize) -> Result<Rows> {
+        let (mut scanner, mut cells) = (Scanner::new(block, self.separator), Rows::new(width));
+        limits::reserve(&mut cells.numbers, (block.line_count * width).min(block.bytes.len()))?;
         while let Some(number) = scanner.next_row() {
             cells.start_row(number)?;
             let is_data = match number > last_skipped {
@@ -167,11 +173,11 @@ impl Dialect {
     }
 
     /// Pushes the cells of a row. Returns false if it proves to be blank or a comment.
-    fn read_row(self, scanner: &mut Scanner, width: usize, cells: &mut Cells) -> Result<bool> {
+    fn read_row(self, scanner: &mut Scanner, width: usize, cells: &mut Rows) -> Result<bool> {
         let (mut count, mut empty, mut is_comment) = (0, 0, false);
         loop {
             if self.decimal == Decimal::Point {
-                count += scanner.take_numbers(width - count, cells.numbers_mut());
+                count += scanner.take_numbers(width - count, &mut cells.numbers);
             }
             if count == width || !scanner.has_cell() {
                 break;

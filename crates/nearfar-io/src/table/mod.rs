@@ -7,13 +7,18 @@ mod cells;
 pub mod delimited;
 mod guess;
 mod heading;
+mod leaf;
 mod load;
 mod names;
 mod number;
 pub mod parquet;
 mod profile;
 mod roles;
+mod rows;
 mod scanner;
+mod tile;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 pub mod xlsx;
 
 use nearfar::Values;
@@ -23,6 +28,7 @@ use self::cells::Cells;
 pub use self::load::{labels_only, load, load_draft, load_part};
 pub use self::profile::are_classes;
 pub use self::roles::Roles;
+use self::rows::Rows;
 use crate::draft::Draft;
 use crate::wording::quoted;
 
@@ -57,7 +63,8 @@ impl Column {
 }
 
 impl Table {
-    fn new(format: impl Into<String>, columns: Vec<Column>, cells: Cells) -> Self {
+    fn new(format: impl Into<String>, columns: Vec<Column>, cells: impl Into<Cells>) -> Self {
+        let cells = cells.into();
         Self { format: format.into(), columns, cells, declared_label: None, notes: Vec::new() }
     }
 
@@ -67,7 +74,8 @@ impl Table {
         let single = matches!(samples.values(), Values::F32(_));
         let numbers = (0..samples.rows()).flat_map(|row| samples.row(row)).collect();
         let columns = vec![Column { single, ..Column::default() }; samples.columns()];
-        let cells = Cells::from_parts(samples.columns(), numbers, Vec::new());
+        let lines = (1..=samples.rows()).collect();
+        let cells = Rows { numbers, lines, ..Rows::new(samples.columns()) };
         Self { notes: draft.notes.clone(), ..Self::new(&draft.format, columns, cells) }
     }
 

@@ -9,8 +9,9 @@ use super::number;
 use crate::error::{Error, Result};
 use crate::text::Block;
 
-#[derive(Clone)]
 pub struct Scanner<'a> {
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    all: &'a [u8],
     rest: &'a [u8],
     /// A space stands for any run of spaces and tabs.
     separator: u8,
@@ -21,7 +22,13 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(block: &'a Block, separator: u8) -> Self {
-        Self { rest: &block.bytes, separator, line: block.first_line, in_row: false }
+        Self {
+            all: &block.bytes,
+            rest: &block.bytes,
+            separator,
+            line: block.first_line,
+            in_row: false,
+        }
     }
 
     /// Begins the next row, once the last has no more cells. Returns its line number.
@@ -38,31 +45,31 @@ impl<'a> Scanner<'a> {
     /// Takes up to `most` cells, for as long as they are plain numbers and nothing else. Returns
     /// how many it took.
     pub fn take_numbers(&mut self, most: usize, numbers: &mut Vec<f64>) -> usize {
-        // A copy stays in registers.
-        let mut scanner = self.clone();
-        let mut taken = 0;
-        while taken < most && scanner.in_row {
-            let Scanner { rest, separator, .. } = scanner;
-            let fills_cell = |&(_, length): &(f64, usize)| {
-                rest.get(length).is_some_and(|&end| end == separator || end == b'\n')
-            };
-            // Where the next cell starts does not wait for this one's digits, so their parses overlap.
-            let short = short_cell(rest, separator).and_then(|length| {
-                number::leading_short(rest)
-                    .filter(|found| found.1 == length)
-                    .map(|found| (found.0, length))
+        let first = numbers.len();
+        while self.in_row && numbers.len() < first + most {
+            let length = self.take_quickly(first + most - numbers.len(), numbers).or_else(|| {
+                let (number, length) = number::plain_cell(self.rest, self.separator)?;
+                numbers.push(number);
+                Some(length)
             });
-            let Some((number, length)) =
-                short.or_else(|| number::leading_plain(rest).filter(fills_cell))
-            else {
-                break;
-            };
-            numbers.push(number);
-            scanner.end_cell(length);
-            taken += 1;
+            let Some(length) = length else { break };
+            self.end_cell(length);
         }
-        *self = scanner;
-        taken
+        numbers.len() - first
+    }
+
+    /// Pushes the numbers of some cells, and returns their length together.
+    #[cfg(target_arch = "x86_64")]
+    fn take_quickly(&self, most: usize, numbers: &mut Vec<f64>) -> Option<usize> {
+        let simd = pulp::x86::V3::try_new().filter(|_| nearfar::instruction_set() != "portable")?;
+        let start = self.all.len() - self.rest.len();
+        super::vector::take(simd, self.all, start, self.separator, most, numbers)
+            .map(|end| end - start)
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn take_quickly(&self, _: usize, _: &mut Vec<f64>) -> Option<usize> {
+        None
     }
 
     /// Takes the next cell, without its quotes.
@@ -124,21 +131,4 @@ impl<'a> Scanner<'a> {
             self.rest = rest;
         }
     }
-}
-
-/// The length of the first cell, if it ends within sixteen bytes.
-#[inline(always)]
-fn short_cell(bytes: &[u8], separator: u8) -> Option<usize> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let ends = |word: &[u8; 8]| {
-        let zeros = |byte: u8| {
-            let differences = u64::from_le_bytes(*word) ^ (EACH * u64::from(byte));
-            differences.wrapping_sub(EACH) & !differences
-        };
-        (zeros(separator) | zeros(b'\n')) & (EACH * 0x80)
-    };
-    let ([first, second], _) = bytes.first_chunk::<16>()?.as_chunks() else { return None };
-    let (first, second) = (ends(first), ends(second));
-    let bits = if first != 0 { first.trailing_zeros() } else { 64 + second.trailing_zeros() };
-    Some(bits as usize / 8).filter(|&length| length < 16)
 }

@@ -6,9 +6,9 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::Table;
 use super::cell::Cell;
-use super::cells::Cells;
 use super::heading::{Heading, Row, TOP_ROWS};
 use super::number::Decimal;
+use super::rows::Rows;
 use crate::error::{Error, Result, bail, ensure};
 use crate::input::Archive;
 use crate::limits;
@@ -108,7 +108,7 @@ fn text(value: &DataRef) -> String {
 fn into_table(rows: Vec<Row>, format: String) -> Result<Table> {
     let heading = Heading::find(&rows[..rows.len().min(TOP_ROWS)], Decimal::Point)?;
     let width = heading.columns.len();
-    let mut cells = Cells::new(width);
+    let mut cells = Rows::new(width);
     for row in rows.into_iter().filter(|row| row.number > heading.last_row) {
         let (inside, beside) = row.cells.split_at(width);
         ensure!(
