@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::report::Report;
-use crate::study::{Finding, StudyFile};
+use crate::study::{Finding, Scope, StudyFile};
 use crate::{Error, Result};
 
 /// Run the experiments of a study file, and print the published figures beside ours
@@ -39,7 +39,9 @@ impl Study {
         let study = StudyFile::read(&self.file)?.only(&self.only)?;
         self.report.as_deref().map(Report::check_folder).transpose()?;
         let root = self.data.clone().unwrap_or_else(|| self.file.with_file_name(""));
-        let findings = study.run(&root, self.splits, self.report.is_some(), console)?;
+        let scope =
+            Scope { root: &root, most_splits: self.splits, draws_plots: self.report.is_some() };
+        let findings = study.run(scope, console)?;
         if findings.iter().all(|finding| finding.missing.is_some()) {
             return Err(Error::failed(
                 "no experiment could run without its data. Say where it is with --data or NEARFAR_DATA",

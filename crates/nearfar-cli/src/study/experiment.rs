@@ -1,12 +1,12 @@
 //! Recipes compared on one data set, beside the published figures.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use nearfar::{EvaluateOptions, Evaluation, Labels, Outcome, Plan, Protocol, Recipe};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Finding;
+use super::{Finding, Scope};
 use crate::console::Console;
 use crate::error::InFile;
 use crate::input::{self, Reading};
@@ -69,14 +69,8 @@ struct Row<'a> {
 }
 
 impl Experiment {
-    pub fn run(
-        &self,
-        root: &Path,
-        most_splits: Option<usize>,
-        draw: bool,
-        console: &Console,
-    ) -> Result<Finding> {
-        let path = root.join(&self.data);
+    pub fn run(&self, scope: Scope, console: &Console) -> Result<Finding> {
+        let (root, path) = (scope.root, scope.root.join(&self.data));
         let mut needed =
             [Some(path.clone()), self.split_files.as_ref().map(|folder| root.join(folder))]
                 .into_iter()
@@ -100,7 +94,7 @@ impl Experiment {
             .map_err(Error::Failed)?;
         let input = Reading { image_shape, ..Reading::default() }.read(&path, None, console)?;
         let labels = input.labels(&path)?;
-        let protocols = self.protocols(root, most_splits, labels)?;
+        let protocols = self.protocols(scope, labels)?;
         let (k, dimension_step) = (self.k.unwrap_or(1), self.dimension_step.unwrap_or(1));
         let options = EvaluateOptions {
             k,
@@ -165,7 +159,7 @@ impl Experiment {
             notes: whole.notes.clone(),
             duplicates: whole.duplicates.clone(),
         };
-        let mut section = match draw {
+        let mut section = match scope.draws_plots {
             true => subject.section(&input.description, &named, &console.context)?,
             false => subject.overview(&input.description, &named)?,
         };
@@ -189,8 +183,7 @@ impl Experiment {
 
     fn protocols(
         &self,
-        root: &Path,
-        most_splits: Option<usize>,
+        Scope { root, most_splits, .. }: Scope,
         labels: &Labels,
     ) -> Result<Vec<Protocol>> {
         let splits = self.splits.map(|splits| splits.min(most_splits.unwrap_or(splits)));

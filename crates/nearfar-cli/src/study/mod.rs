@@ -26,6 +26,14 @@ pub(crate) struct StudyFile {
     experiments: Vec<Experiment>,
 }
 
+/// Where a study's data is, and how much of its work to do.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub root: &'a Path,
+    pub most_splits: Option<usize>,
+    pub draws_plots: bool,
+}
+
 /// What came of one experiment.
 #[derive(Serialize)]
 pub(crate) struct Finding {
@@ -91,20 +99,10 @@ impl StudyFile {
         Ok(self)
     }
 
-    pub fn run(
-        &self,
-        root: &Path,
-        most_splits: Option<usize>,
-        draw: bool,
-        console: &Console,
-    ) -> Result<Vec<Finding>> {
+    pub fn run(&self, scope: Scope, console: &Console) -> Result<Vec<Finding>> {
         let toys = self.toys.iter().map(|toy| toy.run(&console.context));
-        toys.chain(
-            self.experiments
-                .iter()
-                .map(|experiment| experiment.run(root, most_splits, draw, console)),
-        )
-        .collect()
+        toys.chain(self.experiments.iter().map(|experiment| experiment.run(scope, console)))
+            .collect()
     }
 
     fn names(&self) -> impl Iterator<Item = &String> {
