@@ -1,10 +1,11 @@
 //! Picks a recipe by cross-validation inside the training rows.
 
-use super::{Chain, Recipe, fit_each};
+use super::folds::cross_validate;
+use super::{Chain, Leaf, Recipe};
 use crate::context::LARGE_ROWS;
 use crate::error::{Error, Result};
 use crate::stages::{Fitted, Method, Split, Supervised, Training, clearly_better, parameters};
-use crate::{Context, ImageShape, parallel};
+use crate::{Context, ImageShape};
 
 /// Larger sets are validated on a sample of this many rows.
 const MOST_ROWS: usize = 4000;
@@ -69,35 +70,6 @@ fn shrink(ImageShape { width, height, .. }: ImageShape) -> String {
     }
 }
 
-/// For each recipe, whether it names each test row rightly; nothing if it cannot be fitted.
-fn hits(
-    recipes: &[&Recipe],
-    data: &Training,
-    split: &Split,
-    context: &Context,
-) -> Result<Vec<Option<Vec<bool>>>> {
-    let (labels, mut hits) = (data.labels()?, vec![None; recipes.len()]);
-    fit_each(
-        recipes,
-        &data.select(&split.train),
-        &data.samples.select(&split.test),
-        context,
-        &mut |number, leaf| {
-            let named = leaf.and_then(|leaf| {
-                let (gallery, known) = leaf.training.gallery()?;
-                let found = crate::neighbors(&gallery, leaf.probes, 1, context)?;
-                let hit = |(probe, &row): (usize, &usize)| {
-                    known.name(found.rows(probe)[0] as usize) == labels.name(row)
-                };
-                Ok(split.test.iter().enumerate().map(hit).collect())
-            });
-            hits[number] = named.ok();
-            context.check()
-        },
-    )?;
-    Ok(hits)
-}
-
 impl Auto {
     fn choose<'a>(
         recipes: &[&'a Recipe],
@@ -110,25 +82,20 @@ impl Auto {
         let repeats = ENOUGH_TESTS.div_ceil(data.originals).min(MOST_REPEATS);
         let folds = (0..repeats).map(|repeat| data.folds(FOLDS, &context.reseeded(repeat as u64)));
         let splits = folds.collect::<Result<Vec<_>>>()?.concat();
-        let task = context.task("choosing a recipe", splits.len());
-        let results = parallel::jobs(splits.len(), |fold| {
-            let hits = hits(recipes, data, &splits[fold], &context.quiet())?;
-            task.advance(1).map(|()| hits)
-        })?;
-
-        let joined = |number: usize| {
-            Some(
-                results
-                    .iter()
-                    .map(|fold| fold[number].clone())
-                    .collect::<Option<Vec<_>>>()?
-                    .concat(),
-            )
+        let labels = data.labels()?;
+        let hits = |split: &Split, leaf: &Leaf, context: &Context| {
+            let (gallery, known) = leaf.training.gallery()?;
+            let found = crate::neighbors(&gallery, leaf.probes, 1, context)?;
+            let hit = |(probe, &row): (usize, &usize)| {
+                known.name(found.rows(probe)[0] as usize) == labels.name(row)
+            };
+            Ok(split.test.iter().enumerate().map(hit).collect::<Vec<bool>>())
         };
+        let results = cross_validate("choosing a recipe", recipes, (data, &splits), context, hits)?;
         let scored: Vec<(&Recipe, Vec<bool>)> = recipes
             .iter()
-            .enumerate()
-            .filter_map(|(n, &recipe)| Some((recipe, joined(n)?)))
+            .zip(results)
+            .filter_map(|(&recipe, hits)| Some((recipe, hits?.concat())))
             .collect();
         let best =
             scored.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());

@@ -3,6 +3,7 @@
 mod auto;
 mod catalogue;
 mod chain;
+mod folds;
 mod parse;
 mod stage;
 mod sweep;

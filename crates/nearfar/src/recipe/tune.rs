@@ -1,10 +1,11 @@
 //! Picks among the values of a sweep by cross-validation.
 
-use super::{Chain, Recipe, fit_each};
+use super::folds::cross_validate;
+use super::{Chain, Leaf, Recipe};
 use crate::error::{Error, Result};
 use crate::neighbors::votes_by_dimension;
 use crate::stages::{Fitted, Method, Split, Training, parameters};
-use crate::{Context, Value, parallel};
+use crate::{Context, Value};
 
 parameters! {
     /// Picks a recipe's parameters and dimension by cross-validation inside the training rows, as in
@@ -61,49 +62,8 @@ impl Tune {
 }
 
 impl Tuning {
-    /// For each candidate, the validation rows that it names rightly at each dimension.
-    fn score(
-        &self,
-        recipes: &[&Recipe],
-        data: &Training,
-        split: &Split,
-        context: &Context,
-    ) -> Result<Vec<Result<Vec<f64>>>> {
-        let (labels, mut training) = (data.labels()?, data.select(&split.train));
-        // The widest dimension on trial is only a wish, which the last stage's rank cuts down.
-        training.features = usize::MAX;
-        let mut scores = vec![Ok(Vec::new()); recipes.len()];
-        fit_each(
-            recipes,
-            &training,
-            &data.samples.select(&split.test),
-            context,
-            &mut |number, leaf| {
-                scores[number] = leaf.and_then(|leaf| {
-                    let (gallery, kin) = leaf.training.gallery()?;
-                    let class = |&row: &usize| {
-                        labels
-                            .name(row)
-                            .and_then(|name| kin.find(name))
-                            .map_or(u32::MAX, |c| c as u32)
-                    };
-                    let truth: Vec<u32> = split.test.iter().map(class).collect();
-                    votes_by_dimension(
-                        (&gallery, kin.codes()),
-                        (leaf.probes, &truth),
-                        None,
-                        1,
-                        context,
-                    )
-                });
-                context.check()
-            },
-        )?;
-        Ok(scores)
-    }
-
     /// The best score among the dimensions on offer, and the dimension if it is ours to set.
-    fn best_dimension(&self, curves: &[&Vec<f64>]) -> (f64, Option<usize>) {
+    fn best_dimension(&self, curves: &[Vec<f64>]) -> (f64, Option<usize>) {
         let at = |dimension: usize| {
             curves.iter().map(|curve| curve[dimension.min(curve.len()) - 1]).sum::<f64>()
         };
@@ -146,21 +106,25 @@ impl Method for Tuning {
             self.candidates.iter().map(|recipe| with_dimension(recipe, widest)).collect();
         let (recipes, splits) =
             (recipes.iter().collect::<Vec<_>>(), data.folds(self.folds, context)?);
-        let task = context.task("tuning", splits.len());
-        let scores = parallel::jobs(splits.len(), |fold| {
-            let scores = self.score(&recipes, data, &splits[fold], &context.quiet())?;
-            task.advance(1).map(|()| scores)
-        })?;
+        let labels = data.labels()?;
+        // The validation rows that a candidate names rightly at each dimension.
+        let curve = |split: &Split, leaf: &Leaf, context: &Context| {
+            let (gallery, kin) = leaf.training.gallery()?;
+            let class = |&row: &usize| {
+                labels.name(row).and_then(|name| kin.find(name)).map_or(u32::MAX, |c| c as u32)
+            };
+            let truth: Vec<u32> = split.test.iter().map(class).collect();
+            votes_by_dimension((&gallery, kin.codes()), (leaf.probes, &truth), None, 1, context)
+        };
+        let curves = cross_validate("tuning", &recipes, (data, &splits), context, curve)?;
 
         let mut best = (f64::NEG_INFINITY, 0, fallback);
-        for number in (0..recipes.len()).filter(|_| !splits.is_empty()) {
-            if let Ok(curves) =
-                scores.iter().map(|fold| fold[number].as_ref()).collect::<Result<Vec<_>, _>>()
+        for (number, curves) in curves.iter().enumerate().filter(|_| !splits.is_empty()) {
+            if let Some((score, dimension)) =
+                curves.as_ref().map(|curves| self.best_dimension(curves))
+                && score > best.0
             {
-                let (score, dimension) = self.best_dimension(&curves);
-                if score > best.0 {
-                    best = (score, number, dimension);
-                }
+                best = (score, number, dimension);
             }
         }
         // If every candidate failed, fitting the first reports why.
