@@ -3,6 +3,7 @@ from pathlib import Path
 
 import nearfar
 import numpy as np
+import reference
 from nearfar import _core
 from scipy.spatial.distance import pdist
 
@@ -23,6 +24,17 @@ def geometry(embedded):
     """All pairwise distances, up to a common factor."""
     distances = pdist(np.asarray(embedded, float))
     return distances / distances.mean()
+
+
+def reference_with_defaults(name, X, y):
+    """The reference's directions among the columns of X, and its automatic shrinkage."""
+    supervised = STAGES[name]["supervised"]
+    factors = reference.balance(X) if supervised else np.ones(X.shape[1])
+    axes = factors[:, None] * reference.pca(X * factors)
+    z = (X - X.mean(0)) @ axes
+    shrinkage = reference.auto_shrinkage(z, y if supervised else 0 * y)
+    shrinks = any(parameter["name"] == "shrinkage" for parameter in STAGES[name]["parameters"])
+    return axes @ getattr(reference, name)(z, y, *[shrinkage] * shrinks), shrinkage
 
 
 def accuracy(recipe, X, y, **options):

@@ -27,7 +27,15 @@ RECIPES = [
     "lde",
     "lfda",
 ]
-RECIPES += ["lsda", "lmmde", "lge_mmc", "standardize+pca(n_components=5)+lsda", "lmnn(max_iter=4)"]
+RECIPES += [
+    "mfa",
+    "mfa(k_between=700)",
+    "lsda",
+    "lmmde",
+    "lge_mmc",
+    "standardize+pca(n_components=5)+lsda",
+    "lmnn(max_iter=4)",
+]
 
 
 @pytest.fixture(scope="module")

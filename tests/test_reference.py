@@ -6,7 +6,7 @@ import pytest
 import reference
 import scipy.optimize
 import scipy.special
-from helpers import blobs, geometry
+from helpers import blobs, geometry, reference_with_defaults
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA, KernelPCA
 from sklearn.manifold import LocallyLinearEmbedding
@@ -61,17 +61,14 @@ def test_spectral_stages_match_the_reference(name, parameters, shape):
 def test_defaults_match_the_reference(name, shape):
     X, y = blobs(*SHAPES[shape], seed=1, apart=0.4)
     X[:, 0] *= 50
-    factors = np.ones(X.shape[1]) if name in UNSUPERVISED else reference.balance(X)
-    axes, z = principal(X * factors)
-    shrinkage = reference.auto_shrinkage(z, 0 * y if name in UNSUPERVISED else y)
-    directions = getattr(reference, name)(z, y, shrinkage)
+    directions, shrinkage = reference_with_defaults(name, X, y)
 
     model = getattr(nearfar, name.upper())().fit(X, y)
     assert float(model.recipe_.split("shrinkage=")[1].split(",")[0]) == pytest.approx(shrinkage)
     if shape != "wide":  # There, equal eigenvalues leave the later directions undetermined.
-        assert model.n_components_ == reference.default_dimension(z @ directions, y)
+        assert model.n_components_ == reference.default_dimension(X @ directions, y)
     model.set_params(n_components=3).fit(X, y)
-    assert_same_directions(model, factors[:, None] * (axes @ directions))
+    assert_same_directions(model, directions)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -86,6 +83,22 @@ def test_pca_matches_the_reference_and_scikit_learn(shape):
     np.testing.assert_allclose(ours.eigenvalues_, theirs.explained_variance_)
     restored = theirs.inverse_transform(theirs.transform(X))
     np.testing.assert_allclose(ours.inverse_transform(ours.transform(X)), restored, atol=1e-8)
+
+
+@pytest.mark.parametrize("fading", [1, 0.1, 0])
+def test_few_axes_of_wide_data_match_the_svd(fading):
+    """These are found by iteration, unless the variances are too nearly equal."""
+    X = np.random.default_rng(0).normal(size=(700, 800)) / np.arange(1, 801) ** fading + 1e3
+    ours, theirs = nearfar.PCA(4, whiten=True).fit(X), PCA(4, whiten=True, svd_solver="full").fit(X)
+    np.testing.assert_allclose(ours.transform(X), theirs.transform(X), atol=1e-8)
+    np.testing.assert_allclose(ours.eigenvalues_, theirs.explained_variance_, rtol=1e-10)
+
+
+def test_few_axes_of_wide_data_stop_at_its_rank():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(700, 2)) @ random.normal(size=(2, 800))
+    with pytest.warns(UserWarning, match="only 2 directions"):
+        assert nearfar.PCA(4).fit(X).n_components_ == 2
 
 
 def test_collinear_columns_are_restricted_to_their_span():

@@ -6,7 +6,7 @@ import nearfar
 import numpy as np
 import pytest
 import reference
-from helpers import accuracy
+from helpers import accuracy, reference_with_defaults
 
 EXACT_STAGES = "pca mmc lda lpp slpp npe udp cmvm mfa lde lfda lsda lmmde lge_mmc ladp"
 EXACT = {
@@ -54,10 +54,8 @@ def test_every_default_scores_as_the_reference_on_the_same_split(data, wine, nam
     train = np.concatenate(
         [random.choice(np.flatnonzero(y == c), size, False) for c in np.unique(y)]
     )
-    balanced = (X - X[train].mean(0)) * reference.balance(X[train])
-    z, known = balanced @ reference.pca(balanced[train]), y[train]
-    shrinkage = [] if stage in ("lmmde", "lge_mmc") else [reference.auto_shrinkage(z[train], known)]
-    embedded = z @ getattr(reference, stage)(z[train], known, *shrinkage)
+    known = y[train]
+    embedded = X @ reference_with_defaults(stage, X[train], known)[0]
     embedded = embedded[:, : reference.default_dimension(embedded[train], known)]
     expected = np.mean(reference.predict(embedded[train], known, embedded) == y)
     assert nearfar.Recognizer(stage).fit(X[train], known).score(X, y) == pytest.approx(expected)

@@ -39,6 +39,18 @@ def test_quadratic_methods_learn_from_a_sample_of_a_large_set(stage):
         nearfar.Recipe(stage).fit(*blobs(100_001, 4, 2000, apart=9))
 
 
+@pytest.mark.parametrize(("columns", "labels"), [(48, "classes"), (6, "classes"), (6, "shuffled")])
+def test_approximate_rivals_are_the_exact_ones_or_nearly(columns, labels):
+    """Tiers serve the first shape, whole cells the second, and cells across classes the third."""
+    X, y = blobs(30_000, columns, 300)
+    y = np.random.default_rng(0).permutation(y) if labels == "shuffled" else y
+    recipe = f"lsda(alpha=1,shrinkage=1,n_components={columns},exact={{}})"
+    with pytest.warns(UserWarning, match=r"measured recall of (0\.9[5-9]|1\.0)"):
+        rough = nearfar.Recipe(recipe.format("false")).fit(X, y)
+    exact = nearfar.Recipe(recipe.format("true")).fit(X, y)
+    np.testing.assert_allclose(rough.eigenvalues_, exact.eigenvalues_, rtol=0.05)
+
+
 STREAMING = [
     "pca(energy=0.9)",
     "lda",
@@ -60,6 +72,17 @@ def test_partial_fit_equals_the_batch_fit(recipe):
         model.components_, batch.components_, atol=1e-9 * np.abs(batch.components_).max()
     )
     np.testing.assert_allclose(model.mean_, batch.mean_, rtol=1e-12)
+
+
+@pytest.mark.parametrize("recipe", ["mmc", "pca(n_components=25)+mmc"])
+@pytest.mark.parametrize("rows", [2500, 9000])
+def test_partial_fit_validates_the_dimension_that_the_batch_fit_does(recipe, rows):
+    X, y = blobs(rows, 30, 3, apart=0.1)
+    X[:, 0] *= 40
+    model, batch = nearfar.Recipe(recipe), nearfar.Recipe(recipe).fit(X, y)
+    for part in np.array_split(np.random.default_rng(0).permutation(rows), 4):
+        model.partial_fit(X[part], y[part])
+    assert model.n_components_ == batch.n_components_ > 2
 
 
 def test_partial_fit_waits_for_a_second_class():

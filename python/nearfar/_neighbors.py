@@ -17,7 +17,7 @@ def neighbors(
     rows, probes, k = _inputs.matrix(gallery), _inputs.matrix(queries), _jobs.count("k", k)
     distances, indices = _jobs.run(
         lambda job: _core.neighbors(rows, probes, k, job),
-        brief=rows.size * len(probes) < 10**8,
+        brief=rows.size * len(probes) < 10**10,
         n_jobs=n_jobs,
     )
     return distances, indices

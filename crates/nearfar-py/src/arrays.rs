@@ -2,7 +2,8 @@
 
 use nearfar::{Samples, SparseSamples, Values};
 use numpy::{
-    Element, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+    Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
 
@@ -10,11 +11,25 @@ use crate::Array;
 use crate::job::value_error;
 
 /// A C-contiguous matrix. The Python side converts anything else.
-#[derive(FromPyObject)]
 pub enum Matrix<'py> {
     F64(PyReadonlyArray2<'py, f64>),
     F32(PyReadonlyArray2<'py, f32>),
     U8(PyReadonlyArray2<'py, u8>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
+    type Error = PyErr;
+
+    // A derived one would spend longer on its errors for the other types than a small job takes.
+    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(if let Ok(array) = array.cast::<PyArray2<f64>>() {
+            Self::F64(array.try_readonly()?)
+        } else if let Ok(array) = array.cast::<PyArray2<f32>>() {
+            Self::F32(array.try_readonly()?)
+        } else {
+            Self::U8(array.extract()?)
+        })
+    }
 }
 
 impl Matrix<'_> {

@@ -14,11 +14,11 @@ pub fn neighbors<'py>(
     job: &Job,
 ) -> PyResult<[Array<'py>; 2]> {
     let (gallery, queries) = (gallery.samples()?, queries.samples()?);
-    distances_and_rows(
-        python,
-        &job.run(python, |context| Ok(nearfar::neighbors(&gallery, &queries, k, context)?))?,
-        k,
-    )
+    let search = |context: &_| Ok(nearfar::neighbors(&gallery, &queries, k, context)?);
+    // So small a search is never shared out, and waking a thread would cost as much as it does.
+    let alone = gallery.rows() * (gallery.columns() + 8) <= 3000 && queries.rows() <= 40;
+    let found = if alone { job.run_here(python, search)? } else { job.run(python, search)? };
+    distances_and_rows(python, &found, k)
 }
 
 /// A gallery prepared for many searches.
@@ -57,8 +57,11 @@ pub fn distances_and_rows<'py>(
     found: &Neighbors,
     k: usize,
 ) -> PyResult<[Array<'py>; 2]> {
-    let distances =
-        (0..found.queries()).flat_map(|query| found.squared_distances(query)).map(|d| d.sqrt());
-    let rows = (0..found.queries()).flat_map(|query| found.rows(query)).map(|&row| i64::from(row));
-    Ok([matrix(python, distances.collect(), k)?, matrix(python, rows.collect(), k)?])
+    let count = k * found.queries();
+    let (mut distances, mut rows) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    for query in 0..found.queries() {
+        distances.extend(found.squared_distances(query).iter().map(|squared| squared.sqrt()));
+        rows.extend(found.rows(query).iter().map(|&row| i64::from(row)));
+    }
+    Ok([matrix(python, distances, k)?, matrix(python, rows, k)?])
 }

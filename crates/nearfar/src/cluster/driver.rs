@@ -9,7 +9,7 @@ use super::{Partial, Task};
 use crate::error::{Error, Result, ensure};
 use crate::graph::Graph;
 use crate::maps::Linear;
-use crate::neighbors::{Among, Want};
+use crate::neighbors::{Among, Want, border};
 use crate::recipe::Stage;
 use crate::solve::{Gain, Problem, Space};
 use crate::stages::spectral::{SpectralStage, check_count};
@@ -148,7 +148,12 @@ impl Driver<'_> {
         among: Among,
         want: &dyn Fn(usize) -> Want,
     ) -> Result<Neighbors> {
-        self.search_blocks(&self.blocks(), &self.blocks(), map, Some(among), want)
+        match (among, self.labels) {
+            (Among::Border, Some(labels)) => {
+                border(labels, want(0).most, false, &|want| self.search(map, Among::Rivals, want))
+            }
+            _ => self.search_blocks(&self.blocks(), &self.blocks(), map, Some(among), want),
+        }
     }
 
     fn search_blocks(
@@ -176,17 +181,9 @@ impl Driver<'_> {
                 task: Task { projection: map.map(Projection::of), work },
             }
         };
-        let mut found = Neighbors::new();
-        for partial in self.run(
-            queries
-                .iter()
-                .map(|queries| gallery.iter().map(|gallery| job(gallery, queries)).collect())
-                .collect(),
-        )? {
-            let Outcome::Lists(lists, _) = partial.0 else { return Err(unexpected()) };
-            (0..lists.queries()).for_each(|query| found.push(lists.list(query)));
-        }
-        Ok(found)
+        let group = |queries| gallery.iter().map(|gallery| job(gallery, queries)).collect();
+        let lists = self.run(queries.iter().map(group).collect())?.into_iter().map(Partial::lists);
+        Ok(Neighbors::concatenated(lists.collect::<Result<Vec<_>>>()?))
     }
 
     fn fit(&self, stage: &Stage, view: &View) -> Result<Fitted> {

@@ -151,6 +151,10 @@ impl Partial {
         }))
     }
 
+    pub(super) fn lists(self) -> Result<Neighbors> {
+        if let Outcome::Lists(lists, _) = self.0 { Ok(lists) } else { Err(unexpected()) }
+    }
+
     pub(super) fn sums(self) -> Result<Vec<Mat<f64>>> {
         if let Outcome::Sums(sums) = self.0 {
             Ok(sums.iter().map(Matrix::get).collect())

@@ -1,4 +1,5 @@
 use super::{Samples, with_values};
+use crate::error::Result;
 use crate::kernels::vectorized;
 use crate::parallel;
 
@@ -37,6 +38,16 @@ impl ColumnStatistics {
         };
         let (mean, deviation) = (0..width).map(column).unzip();
         Self { mean, deviation }
+    }
+
+    /// As [`of`](Self::of), but refuses the values that [`Samples::check_values`] does.
+    pub fn checked(samples: &Samples) -> Result<Self> {
+        let statistics = Self::of(samples);
+        // A value that is not finite, or too large, shows in its column's statistics.
+        if !statistics.mean.iter().chain(&statistics.deviation).all(|value| value.abs() < 1e50) {
+            samples.check_values()?;
+        }
+        Ok(statistics)
     }
 
     /// The columns that are not constant.

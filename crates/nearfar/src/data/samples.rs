@@ -225,13 +225,18 @@ impl<'a> Samples<'a> {
 
     /// A hash of a row's values, the same for equal rows of any type.
     pub(crate) fn fingerprint(&self, row: usize) -> u64 {
-        let mix = |hash: u64, value: &f64| {
-            // Adding zero turns -0 into 0.
-            let word = hash ^ (value + 0.0).to_bits().rotate_left(32) ^ 0x2545_F491_4F6C_DD1D;
-            let product = u128::from(word) * 0x9E37_79B9_7F4A_7C15;
+        let mix = |hash: u64, word: u64| {
+            let product = u128::from(hash ^ word.rotate_left(32) ^ 0x2545_F491_4F6C_DD1D)
+                * 0x9E37_79B9_7F4A_7C15;
             product as u64 ^ (product >> 64) as u64
         };
-        self.point(row).iter().fold(0, mix)
+        // Four chains of multiplications overlap. Adding zero turns -0 into 0.
+        let (point, mut lanes) = (self.point(row), [0; 4]);
+        let (fours, rest) = point.as_chunks::<4>();
+        for four in fours {
+            lanes = std::array::from_fn(|lane| mix(lanes[lane], (four[lane] + 0.0).to_bits()));
+        }
+        lanes.into_iter().chain(rest.iter().map(|value| (value + 0.0).to_bits())).fold(0, mix)
     }
 
     /// For each of these rows, the place of the first of them that is identical to it.
@@ -281,8 +286,10 @@ where
 {
     let usable = |value: &T| (*value <= limit) & (*value >= -limit);
     let all_usable = |chunk: &[T]| vectorized!(chunk.iter().fold(true, |all, v| all & usable(v)));
-    if values.par_chunks(1 << 18).all(all_usable) {
-        return None;
-    }
-    values.iter().position(|value| !usable(value))
+    const PART: usize = 1 << 18;
+    let is_sound = match values.len() {
+        ..=PART => all_usable(values),
+        _ => values.par_chunks(PART).all(all_usable),
+    };
+    if is_sound { None } else { values.iter().position(|value| !usable(value)) }
 }

@@ -53,14 +53,14 @@ impl NeighborCache {
             _ => {
                 // A second request for more is a sweep, so look ahead.
                 let k = k.max(longest.map_or(0, |(_, length, _)| length.saturating_mul(3)));
-                let (rows, most) = (
-                    samples.rows(),
-                    labels
-                        .filter(|_| among == Among::Kin)
-                        .map_or(samples.rows(), Labels::largest_class),
-                );
+                let rows = samples.rows();
+                let length = match (among, labels) {
+                    (Among::Kin, Some(labels)) => k.min(labels.largest_class()),
+                    (Among::Border, Some(labels)) => k.div_ceil(rows / labels.classes()).min(rows),
+                    _ => k.min(rows),
+                };
                 context.check_memory(
-                    BYTES_OF_A_LINK * rows * k.min(most),
+                    BYTES_OF_A_LINK * rows * length,
                     &format!("{k} neighbours of {rows} samples"),
                 )?;
                 let lists = Arc::new(neighbors::among_at_scale(

@@ -10,8 +10,10 @@ use std::sync::LazyLock;
 
 pub(crate) use prefix::{PREFIX_LANES, PrefixScan};
 use pulp::Arch;
-pub(crate) use rows::{add_scaled, dot, exp_negative, squared_distance, sum, widen};
-pub(crate) use screen::{Screen, Sink, panel_width};
+pub(crate) use rows::{LANES, add_scaled, dot, exp_negative, squared_distance, sum, widen};
+pub(crate) use screen::{
+    COORDINATES, NORM, Screen, Sink, TILE_QUERIES, UNIT, packs_pairs, panel_width,
+};
 pub(crate) use sturm::{STURM_LANES, count_below};
 pub(crate) use sweep::{SWEEP_COLUMNS, Sweep};
 
@@ -54,10 +56,17 @@ fn name(arch: Arch) -> &'static str {
     }
 }
 
+/// The bound makes a closure `FnOnce` from the start. Any other is called through a shim, which is
+/// not always inlined and then misses the instruction set.
+#[inline(always)]
+pub(crate) fn dispatch<R>(work: impl FnOnce() -> R) -> R {
+    arch().dispatch(work)
+}
+
 /// Compiles plain loops once for each instruction set. What they call must be inlined.
 macro_rules! vectorized {
     ($body:expr) => {
-        $crate::kernels::arch().dispatch(
+        $crate::kernels::dispatch(
             #[inline(always)]
             || $body,
         )

@@ -23,6 +23,8 @@ pub(crate) struct PrefixScan<'a> {
     /// A probe passes over the gallery rows that have its tag.
     pub tags: Option<(&'a [u32], [u32; PREFIX_LANES])>,
     pub k: usize,
+    /// For each probe, a row to start at. A near one lets the scan leave others early.
+    pub hints: [usize; PREFIX_LANES],
 }
 
 impl WithSimd for PrefixScan<'_> {
@@ -44,7 +46,8 @@ impl WithSimd for PrefixScan<'_> {
             let probes: Vec<S::f64s> = self.probes.iter().map(vector).collect();
             let mut nearest = vec![simd.splat_f64s(FAR); width * k];
 
-            for first in (0..rows).step_by(ROWS) {
+            let start = self.hints[first_lane] / ROWS * ROWS;
+            for first in (start..rows).step_by(ROWS).chain((0..start).step_by(ROWS)) {
                 let mut sums = [simd.splat_f64s(0.0); ROWS];
                 let mut numbers = [keep; ROWS];
                 let mut gallery = [&self.gallery[..width]; ROWS];
@@ -61,9 +64,10 @@ impl WithSimd for PrefixScan<'_> {
                         }
                     }
                 }
+                let farthest = nearest[width * k - 1];
                 for (dimension, nearest) in (0..width).zip(nearest.chunks_exact_mut(k)) {
                     let mut keys = sums;
-                    let mut least = nearest[k - 1];
+                    let mut least = simd.splat_f64s(4.0 * FAR);
                     for offset in 0..ROWS {
                         let value = simd.splat_f64s(gallery[offset][dimension]);
                         let gap = simd.sub_f64s(probes[dimension], value);
@@ -73,8 +77,14 @@ impl WithSimd for PrefixScan<'_> {
                             simd.transmute_f64s_u64s(simd.or_u64s(high, numbers[offset]));
                         least = simd.min_f64s(least, keys[offset]);
                     }
+                    // Sums only grow, so rows beyond the nearest in all dimensions are out for good.
+                    if dimension % 4 == 3
+                        && simd.reduce_min_f64s(simd.sub_f64s(least, farthest)) > 0.0
+                    {
+                        break;
+                    }
                     if k == 1 {
-                        nearest[0] = least;
+                        nearest[0] = simd.min_f64s(nearest[0], least);
                     } else if simd.reduce_min_f64s(simd.sub_f64s(least, nearest[k - 1])) < 0.0 {
                         for mut key in keys {
                             for kept in nearest.iter_mut() {
@@ -106,14 +116,20 @@ mod tests {
 
     #[test]
     fn every_instruction_set_agrees_with_sorting() {
-        let (rows, width, k) = (37, 5, 3);
+        let (rows, width, k) = (37, 13, 3);
         let gallery: Vec<f64> = (0..rows * width).map(|i| ((i * i * 7 + i) % 11) as f64).collect();
         let probes: Vec<[f64; PREFIX_LANES]> =
             (0..width).map(|j| std::array::from_fn(|lane| gallery[lane * width + j])).collect();
         let tags: Vec<u32> = (0..rows as u32).collect();
         for arch in supported() {
             let tags = Some((&tags[..], std::array::from_fn(|lane| lane as u32)));
-            let found = arch.dispatch(PrefixScan { gallery: &gallery, probes: &probes, tags, k });
+            let found = arch.dispatch(PrefixScan {
+                gallery: &gallery,
+                probes: &probes,
+                tags,
+                k,
+                hints: [20; PREFIX_LANES],
+            });
             for (dimension, found) in found.chunks(k).enumerate() {
                 for lane in 0..PREFIX_LANES {
                     let gap = |row: usize, j: usize| gallery[row * width + j] - probes[j][lane];

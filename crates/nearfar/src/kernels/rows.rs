@@ -4,7 +4,8 @@
 
 use super::vectorized;
 
-const LANES: usize = 8;
+/// Rows are summed this many values at a time.
+pub(crate) const LANES: usize = 8;
 
 pub(crate) fn widen<T: Copy + Into<f64>>(values: &[T], into: &mut [f64]) {
     vectorized!(into.iter_mut().zip(values).for_each(|(into, &value)| *into = value.into()));

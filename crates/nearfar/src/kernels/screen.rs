@@ -1,13 +1,21 @@
-//! The distance scan: single-precision lower bounds, a tile of queries by gallery rows at a time.
+//! The distance scan: lower bounds in low precision, a tile of queries by gallery rows at a time.
 //!
 //! A pair can be within a squared distance t only if q·g - |g|²/2 ≥ |q|²/2 - t/2. The dot product
 //! is summed in stages. After each, the product of the two remaining norms bounds what is still to
 //! come, and a tile in which no pair can pass is dropped.
+//!
+//! A sketch is a row of 32-bit words: half its squared norm, the unit of its coordinates, then for
+//! each stage its coordinates and the norm of the rest.
 
 use pulp::{Arch, Simd, WithSimd, bytemuck};
 
-/// Queries in a tile. With two vectors of gallery rows, its sums fill twelve registers.
-const QUERIES: usize = 6;
+/// Queries in a tile. With two vectors of gallery rows, its sums fill half the registers.
+pub(crate) const TILE_QUERIES: usize = 4;
+
+/// Where in a sketch its half squared norm, its unit and its first coordinates are.
+pub(crate) const NORM: usize = 0;
+pub(crate) const UNIT: usize = 1;
+pub(crate) const COORDINATES: usize = 2;
 
 /// Gallery rows in a panel.
 pub(crate) fn panel_width(arch: Arch) -> usize {
@@ -21,6 +29,51 @@ pub(crate) fn panel_width(arch: Arch) -> usize {
     arch.dispatch(Width)
 }
 
+/// Whether a word holds two 16-bit coordinates, and not one f32. x86 multiplies those in one step.
+pub(crate) fn packs_pairs(arch: Arch) -> bool {
+    cfg!(target_arch = "x86_64") && !matches!(arch, Arch::Scalar)
+}
+
+/// How an instruction set multiplies words of coordinates. Sums start as zero bits.
+trait Words: Simd {
+    #[inline(always)]
+    fn add_products(self, a: Self::f32s, b: Self::f32s, sums: Self::f32s) -> Self::f32s {
+        self.mul_add_e_f32s(a, b, sums)
+    }
+
+    #[inline(always)]
+    fn as_floats(self, sums: Self::f32s) -> Self::f32s {
+        sums
+    }
+}
+
+impl Words for pulp::Scalar {}
+
+#[cfg(target_arch = "aarch64")]
+impl Words for pulp::aarch64::Neon {}
+
+#[cfg(target_arch = "x86_64")]
+macro_rules! in_pairs {
+    ($simd:ty, $multiply:ident, $convert:ident) => {
+        impl Words for $simd {
+            #[inline(always)]
+            fn add_products(self, a: Self::f32s, b: Self::f32s, sums: Self::f32s) -> Self::f32s {
+                let products = self.$multiply(bytemuck::cast(a), bytemuck::cast(b));
+                bytemuck::cast(self.add_i32s(bytemuck::cast(sums), products))
+            }
+
+            #[inline(always)]
+            fn as_floats(self, sums: Self::f32s) -> Self::f32s {
+                self.$convert(bytemuck::cast(sums))
+            }
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+in_pairs!(pulp::x86::V3, multiply_wrapping_add_adjacent_i16x16, convert_i32x8_to_f32x8);
+#[cfg(target_arch = "x86_64")]
+in_pairs!(pulp::x86::V4, multiply_wrapping_add_adjacent_i16x32, convert_i32x16_to_f32x16);
+
 /// Receives the pairs that the screen could not rule out.
 pub(crate) trait Sink {
     /// The query's current |q|²/2 - t/2. It may only rise.
@@ -33,8 +86,7 @@ pub(crate) trait Sink {
 
 /// Screens some queries against consecutive panels of a gallery.
 ///
-/// A sketch is half its squared norm, then for each stage its coordinates and the norm of the
-/// rest. Queries hold one sketch after another; a panel interleaves those of its rows.
+/// Queries hold one sketch after another; a panel interleaves those of its rows.
 pub(crate) struct Screen<'a, K> {
     pub panels: &'a [f32],
     pub queries: &'a [f32],
@@ -45,12 +97,35 @@ pub(crate) struct Screen<'a, K> {
     pub sink: &'a mut K,
 }
 
-impl<K: Sink> WithSimd for Screen<'_, K> {
-    type Output = ();
+impl<K: Sink> Screen<'_, K> {
+    pub fn run(self, arch: Arch) {
+        match arch {
+            #[cfg(target_arch = "x86_64")]
+            Arch::V4(simd) => self.run_on(simd),
+            #[cfg(target_arch = "x86_64")]
+            Arch::V3(simd) => self.run_on(simd),
+            #[cfg(target_arch = "aarch64")]
+            Arch::Neon(simd) => self.run_on(simd),
+            _ => self.run_on(pulp::Scalar),
+        }
+    }
+
+    fn run_on<S: Words>(self, simd: S) {
+        struct On<'a, S, K>(S, Screen<'a, K>);
+        impl<S: Words, K: Sink> WithSimd for On<'_, S, K> {
+            type Output = ();
+
+            #[inline(always)]
+            fn with_simd<Same: Simd>(self, _: Same) {
+                self.1.scan_all(self.0);
+            }
+        }
+        simd.vectorize(On(simd, self));
+    }
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let (groups, rest) = self.active.as_chunks::<QUERIES>();
+    fn scan_all<S: Words>(mut self, simd: S) {
+        let (groups, rest) = self.active.as_chunks::<TILE_QUERIES>();
         for group in groups {
             self.scan(simd, *group);
         }
@@ -62,14 +137,15 @@ impl<K: Sink> WithSimd for Screen<'_, K> {
             self.scan(simd, [query]);
         }
     }
-}
 
-impl<K: Sink> Screen<'_, K> {
     #[inline(always)]
-    fn scan<S: Simd, const N: usize>(&mut self, simd: S, group: [usize; N]) {
+    fn scan<S: Words, const N: usize>(&mut self, simd: S, group: [usize; N]) {
         let length = self.checkpoints[self.checkpoints.len() - 1] + 1;
-        let sketches = group.map(|query| &self.queries[query * length..][..length]);
-        let mut limits = group.map(|query| self.sink.limit(query));
+        let (mut sketches, mut limits) = ([self.queries; N], [0.0; N]);
+        for place in 0..N {
+            sketches[place] = &self.queries[group[place] * length..][..length];
+            limits[place] = self.sink.limit(group[place]);
+        }
         let (vectors, _) = S::as_simd_f32s(self.panels);
 
         for (number, panel) in vectors.as_chunks::<2>().0.chunks_exact(length).enumerate() {
@@ -84,8 +160,10 @@ impl<K: Sink> Screen<'_, K> {
                 }
                 while passed != 0 {
                     let lane = passed.trailing_zeros() as usize;
-                    self.sink.offer(query, number * scores.len() + lane, scores[lane]);
-                    *limit = self.sink.limit(query);
+                    if scores[lane] >= *limit {
+                        self.sink.offer(query, number * scores.len() + lane, scores[lane]);
+                        *limit = self.sink.limit(query);
+                    }
                     passed &= passed - 1;
                 }
             }
@@ -95,15 +173,15 @@ impl<K: Sink> Screen<'_, K> {
 
 /// Each pair's score, or nothing if none reaches its query's limit.
 #[inline(always)]
-fn tile<S: Simd, const N: usize>(
+fn tile<S: Words, const N: usize>(
     simd: S,
     sketches: [&[f32]; N],
     limits: &[f32; N],
     panel: &[[S::f32s; 2]],
     checkpoints: &[usize],
 ) -> Option<[[S::f32s; 2]; N]> {
-    let mut sums = [[simd.neg_f32s(panel[0][0]), simd.neg_f32s(panel[0][1])]; N];
-    let mut start = 1;
+    let mut sums = [[simd.splat_f32s(0.0); 2]; N];
+    let mut start = COORDINATES;
     for &end in checkpoints {
         let stage = &panel[start..end];
         let mut coordinates = sketches;
@@ -112,16 +190,16 @@ fn tile<S: Simd, const N: usize>(
         }
         for slot in 0..stage.len() {
             for query in 0..N {
-                let value = simd.splat_f32s(coordinates[query][slot]);
+                let word = simd.splat_f32s(coordinates[query][slot]);
                 for half in 0..2 {
                     sums[query][half] =
-                        simd.mul_add_e_f32s(value, stage[slot][half], sums[query][half]);
+                        simd.add_products(word, stage[slot][half], sums[query][half]);
                 }
             }
         }
         let mut best = simd.splat_f32s(-1.0);
         for query in 0..N {
-            let [left, right] = with_rest(simd, sums[query], sketches[query][end], panel[end]);
+            let [left, right] = scores(simd, sums[query], sketches[query], panel, end);
             best = simd.max_f32s(
                 best,
                 simd.sub_f32s(simd.max_f32s(left, right), simd.splat_f32s(limits[query])),
@@ -133,13 +211,26 @@ fn tile<S: Simd, const N: usize>(
         start = end + 1;
     }
     for query in 0..N {
-        sums[query] = with_rest(simd, sums[query], sketches[query][start - 1], panel[start - 1]);
+        sums[query] = scores(simd, sums[query], sketches[query], panel, start - 1);
     }
     Some(sums)
 }
 
+/// The bounds on q·g - |g|²/2, from the products up to the norm of the rest at `checkpoint`.
 #[inline(always)]
-fn with_rest<S: Simd>(simd: S, sums: [S::f32s; 2], rest: f32, rests: [S::f32s; 2]) -> [S::f32s; 2] {
-    let rest = simd.splat_f32s(rest);
-    [simd.mul_add_e_f32s(rest, rests[0], sums[0]), simd.mul_add_e_f32s(rest, rests[1], sums[1])]
+fn scores<S: Words>(
+    simd: S,
+    mut sums: [S::f32s; 2],
+    sketch: &[f32],
+    panel: &[[S::f32s; 2]],
+    checkpoint: usize,
+) -> [S::f32s; 2] {
+    let (unit, rest) = (simd.splat_f32s(sketch[UNIT]), simd.splat_f32s(sketch[checkpoint]));
+    for (half, sum) in sums.iter_mut().enumerate() {
+        let products = simd.mul_f32s(simd.as_floats(*sum), panel[UNIT][half]);
+        let others =
+            simd.mul_add_e_f32s(rest, panel[checkpoint][half], simd.neg_f32s(panel[NORM][half]));
+        *sum = simd.mul_add_e_f32s(unit, products, others);
+    }
+    sums
 }

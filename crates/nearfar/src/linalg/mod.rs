@@ -5,6 +5,7 @@
 
 mod cholesky;
 mod eigen;
+mod iteration;
 mod reduction;
 mod tridiagonal;
 
@@ -13,6 +14,7 @@ pub(crate) use eigen::Eigen;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+pub(crate) use iteration::{Iteration, Leading};
 use rayon::prelude::*;
 
 /// A slice seen as rows of `width` values.

@@ -36,10 +36,18 @@ impl Collector {
     }
 
     pub fn offer(&mut self, row: usize, squared_distance: f64) {
-        if squared_distance <= self.threshold {
-            self.farthest_first.push((squared_distance.to_bits(), row as u32));
-            self.tighten();
+        if squared_distance > self.threshold {
+            return;
         }
+        let entry = (squared_distance.to_bits(), row as u32);
+        if self.farthest_first.len() < self.want.most {
+            self.farthest_first.push(entry);
+        } else if let Some(mut farthest) =
+            self.farthest_first.peek_mut().filter(|last| entry < **last)
+        {
+            *farthest = entry;
+        }
+        self.tighten();
     }
 
     /// The rows with their squared distances, nearest first.

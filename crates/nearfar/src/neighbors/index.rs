@@ -2,25 +2,27 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use super::Neighbors;
+use super::block::Block;
 use super::order::{self, Bounds, LEAD, Lead};
 use super::search::Search;
 use super::settler::Settler;
-use super::sketch::{PASS_ALL, Sketcher};
+use super::sketch::Sketcher;
+use crate::data::{Centred, ColumnStatistics};
 use crate::error::Result;
-use crate::kernels::{self, Screen, vectorized};
-use crate::{Context, Samples, linalg};
+use crate::kernels::{self, TILE_QUERIES, vectorized};
+use crate::{Context, Samples};
 
-/// Gallery rows that share a bounding box.
-const BLOCK_ROWS: usize = 128;
+/// Gallery rows that share a bounding box; fewer if they are too long to stay in cache together.
+pub(super) const BLOCK_ROWS: usize = 128;
+const BLOCK_WORDS: usize = 1 << 16;
 
-/// Queries that pass through the gallery together, while each block is in cache.
-const BATCH_ROWS: usize = 96;
+/// The most queries that pass through the gallery together, while each block is in cache.
+const BATCH_ROWS: usize = 32 * TILE_QUERIES;
 
 /// A gallery's sketches, packed for the scan and grouped into blocks of nearby rows.
 pub(crate) struct Index {
-    arch: Arch,
-    sketcher: Sketcher,
-    blocks: Vec<Block>,
+    pub(super) sketcher: Sketcher,
+    pub(super) blocks: Vec<Block>,
 }
 
 impl std::fmt::Debug for Index {
@@ -29,85 +31,44 @@ impl std::fmt::Debug for Index {
     }
 }
 
-struct Block {
-    rows: Vec<usize>,
-    panels: Vec<f32>,
-    bounds: Bounds,
-    /// The largest half squared norm among the rows.
-    largest_norm: f32,
-}
-
-impl Block {
-    fn new(rows: &[usize], sketches: &[f32], sketcher: &Sketcher, arch: Arch) -> Self {
-        let (length, width) = (sketcher.length(), kernels::panel_width(arch));
-        let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
-        for (panel, sketches) in
-            panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
-        {
-            // Padding is so far away that it seldom reaches the sink.
-            panel[..width].fill(-PASS_ALL / 4.0);
-            let sketches = linalg::as_rows(sketches, length);
-            linalg::as_rows_mut(panel, width)
-                .subcols_mut(0, sketches.nrows())
-                .copy_from(sketches.transpose());
-        }
-        let leads: Vec<Lead> =
-            sketches.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
-        let largest_norm = sketches.iter().step_by(length).copied().fold(0.0, f32::max);
-        Self { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
-    }
-}
-
 impl Index {
     /// Nothing if measuring every pair exactly is quicker than preparing to avoid it.
     pub fn if_worthwhile(gallery: &Samples, queries: usize) -> Option<Self> {
-        (gallery.rows() > 40 && queries > 8).then(|| Self::new(gallery, queries, kernels::arch()))
+        Self::is_worthwhile(gallery, queries).then(|| {
+            Self::new(
+                Centred::new(gallery, &ColumnStatistics::of(gallery)),
+                queries,
+                kernels::arch(),
+            )
+        })
     }
 
-    pub fn new(gallery: &Samples, queries: usize, arch: Arch) -> Self {
-        let sketcher = Sketcher::new(gallery, queries);
-        let arranged = Arranged::new(&sketcher, gallery, 16);
-        let block = |rows: &[usize]| Block::new(rows, &arranged.sketches(rows), &sketcher, arch);
-        let blocks = arranged.order.par_chunks(BLOCK_ROWS).map(block).collect();
-        Self { arch, sketcher, blocks }
+    pub fn is_worthwhile(gallery: &Samples, queries: usize) -> bool {
+        gallery.rows() > 40.max(3000 / (gallery.columns() + 8)) && queries > 8
     }
 
-    /// With a block for each cell of rows.
-    pub(super) fn of_cells(gallery: &Samples, cells: &[Vec<usize>]) -> Self {
-        let (sketcher, arch) = (Sketcher::new(gallery, gallery.rows()), kernels::arch());
-        let block = |rows: &Vec<usize>| {
-            Block::new(rows, &sketcher.sketches(gallery, rows), &sketcher, arch)
-        };
-        Self { arch, blocks: cells.par_iter().map(block).collect(), sketcher }
-    }
-
-    /// Searches only the given cells, in that order.
-    pub(super) fn search_cells(
-        &self,
-        search: &Search,
-        queries: &[usize],
-        cells: &[u32],
-        context: &Context,
-    ) -> Result<Neighbors> {
-        let blocks = cells.iter().map(|&cell| &self.blocks[cell as usize]).collect();
-        self.search_batch(
-            search,
-            queries,
-            &self.sketcher.sketches(search.queries, queries),
-            Some(blocks),
-            context,
-        )
+    pub fn new(gallery: Centred, queries: usize, arch: Arch) -> Self {
+        let sketcher = Sketcher::new(gallery, queries, arch);
+        let arranged = Arranged::new(&sketcher, gallery.samples, 16);
+        let size = (BLOCK_WORDS / sketcher.length()).clamp(1, BLOCK_ROWS).next_power_of_two();
+        let block = |rows: &[usize]| Block::new(rows, &arranged.sketches(rows), &sketcher);
+        let blocks =
+            arranged.order.par_chunks(size.max(kernels::panel_width(arch))).map(block).collect();
+        Self { sketcher, blocks }
     }
 
     pub(super) fn search(&self, search: &Search, context: &Context) -> Result<Neighbors> {
-        let arranged = Arranged::new(&self.sketcher, search.queries, BATCH_ROWS / 16);
-        let task = context.task("finding neighbours", search.queries.rows());
+        let (arranged, rows) =
+            (Arranged::new(&self.sketcher, search.queries, TILE_QUERIES), search.queries.rows());
+        let task = context.task("finding neighbours", rows);
         let batch = |queries| {
-            let found =
-                self.search_batch(search, queries, &arranged.sketches(queries), None, context)?;
+            let found = self.search_batch(search, queries, &arranged.sketches(queries), context)?;
             task.advance(queries.len()).map(|()| (queries, found))
         };
-        let batches: Result<Vec<_>> = arranged.order.par_chunks(BATCH_ROWS).map(batch).collect();
+        // Few queries are shared evenly among the threads. The answers are exact in any batches.
+        let batches = rows.div_ceil(BATCH_ROWS).next_multiple_of(rayon::current_num_threads());
+        let size = rows.div_ceil(batches.max(1)).max(1).next_multiple_of(TILE_QUERIES);
+        let batches: Result<Vec<_>> = arranged.order.par_chunks(size).map(batch).collect();
         Ok(Neighbors::merged(&batches?, |_, row| row))
     }
 
@@ -116,41 +77,30 @@ impl Index {
         search: &Search,
         queries: &[usize],
         sketches: &[f32],
-        blocks: Option<Vec<&Block>>,
         context: &Context,
     ) -> Result<Neighbors> {
         let sketcher = &self.sketcher;
-        let each = || sketches.chunks_exact(sketcher.length());
-        let leads: Vec<Lead> = each().map(|sketch| sketcher.lead(sketch)).collect();
+        let leads: Vec<Lead> =
+            sketches.chunks_exact(sketcher.length()).map(|sketch| sketcher.lead(sketch)).collect();
         let lead_axes: [Vec<f32>; LEAD] =
             std::array::from_fn(|axis| leads.iter().map(|l| l[axis]).collect());
-        let mut settler = Settler::new(search, queries, each().map(|s| s[0]).collect(), sketcher);
+        let mut settler = Settler::new(search, queries, sketches, sketcher);
 
         // The nearest blocks come first, so that thresholds tighten early.
-        let visits = blocks.unwrap_or_else(|| {
-            let (bounds, mut all) =
-                (Bounds::of(leads.iter()), self.blocks.iter().collect::<Vec<_>>());
-            all.sort_by_cached_key(|block| bounds.separation(&block.bounds).to_bits());
-            all
-        });
+        let (bounds, mut visits) = (Bounds::of(leads.iter()), Vec::from_iter(&self.blocks));
+        visits.sort_by_cached_key(|block| bounds.separation(&block.bounds).to_bits());
 
         let (mut gaps, mut active) = (vec![0.0; queries.len()], Vec::new());
         for (visit, block) in visits.into_iter().enumerate() {
             if visit % 256 == 255 {
                 context.check()?;
             }
-            settler.enter(&block.rows, block.largest_norm);
+            settler.enter(block);
             vectorized!(block.bounds.squared_distances(&lead_axes, &mut gaps));
             let reachable = |&query: &usize| settler.may_reach(query, gaps[query]);
             active.clear();
             active.extend((0..queries.len()).filter(reachable));
-            self.arch.dispatch(Screen {
-                panels: &block.panels,
-                queries: sketches,
-                active: &active,
-                checkpoints: &sketcher.checkpoints,
-                sink: &mut settler,
-            });
+            block.screen(sketcher, sketches, &active, &mut settler);
         }
         Ok(settler.finish())
     }

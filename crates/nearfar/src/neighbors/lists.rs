@@ -74,6 +74,15 @@ impl Neighbors {
         lists
     }
 
+    /// The lists of each part in turn.
+    pub(crate) fn concatenated(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut lists = Self::new();
+        for part in parts {
+            (0..part.queries()).for_each(|query| lists.push(part.list(query)));
+        }
+        lists
+    }
+
     /// Joins the results for groups of queries, which together hold each query once.
     /// `renumber(group, row)` gives the gallery row that a group's result stands for.
     pub(crate) fn merged(

@@ -1,27 +1,35 @@
 //! Exact nearest neighbours.
 //!
-//! Single-precision bounds rule most pairs out; every pair that remains is measured in double
+//! Low-precision bounds rule most pairs out; every pair that remains is measured in double
 //! precision on the original values, and equal distances go to the lower row.
 
 mod approximate;
 mod axes;
+mod block;
+mod border;
+mod cells;
 mod collector;
+mod exhaustive;
 mod index;
 mod lists;
 mod order;
+mod plan;
 mod prefix;
 mod search;
 mod settler;
+mod shortlist;
 mod sketch;
 
+pub(crate) use border::{FindRivals, border, shortest_pairs};
 pub(crate) use collector::Want;
 pub(crate) use index::Index;
 pub use lists::Neighbors;
 pub(crate) use prefix::{Vote, votes_by_dimension};
 pub(crate) use search::{Among, Search, among, among_at_scale};
 
-use crate::error::{Result, ensure};
-use crate::{Context, Samples};
+use crate::data::{Centred, ColumnStatistics};
+use crate::error::{Error, Result, ensure};
+use crate::{Context, Samples, kernels};
 
 /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
 pub fn neighbors(
@@ -47,8 +55,14 @@ impl<'a> NeighborIndex<'a> {
     }
 
     fn for_queries(gallery: Samples<'a>, queries: usize) -> Result<Self> {
-        gallery.check_values().map_err(|error| error.within("gallery"))?;
-        Ok(Self { index: Index::if_worthwhile(&gallery, queries), gallery })
+        let named = |error: Error| error.within("gallery");
+        if !Index::is_worthwhile(&gallery, queries) {
+            gallery.check_values().map_err(named)?;
+            return Ok(Self { gallery, index: None });
+        }
+        let statistics = ColumnStatistics::checked(&gallery).map_err(named)?;
+        let index = Index::new(Centred::new(&gallery, &statistics), queries, kernels::arch());
+        Ok(Self { gallery, index: Some(index) })
     }
 
     /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.

@@ -1,5 +1,7 @@
 //! k-NN voting, in the whole space or in each number of its leading dimensions at once.
 
+use std::collections::HashMap;
+
 use crate::error::Result;
 use crate::kernels::{self, PREFIX_LANES, PrefixScan};
 use crate::{Context, Samples, parallel};
@@ -37,6 +39,8 @@ pub(crate) fn votes_by_dimension(
 ) -> Result<Vec<f64>> {
     let (width, k) = (gallery.columns(), k.min(gallery.rows()));
     let (gallery, values) = (gallery.to_f64(), probes.to_f64());
+    let first_rows: HashMap<u32, usize> =
+        classes.iter().copied().zip(0..classes.len()).rev().collect();
     let grain = (1 << 21) / (gallery.len() * PREFIX_LANES) + 1;
     parallel::sum(probes.rows().div_ceil(PREFIX_LANES), grain, |groups| {
         context.check()?;
@@ -47,8 +51,14 @@ pub(crate) fn votes_by_dimension(
             let lanes: Vec<_> =
                 (0..width).map(|j| rows.map(|row| values[row * width + j])).collect();
             let tags = tags.map(|(gallery, probes)| (gallery, rows.map(|row| probes[row])));
-            let found =
-                kernels::arch().dispatch(PrefixScan { gallery: &gallery, probes: &lanes, tags, k });
+            let hints = rows.map(|row| first_rows.get(&truth[row]).copied().unwrap_or(0));
+            let found = kernels::arch().dispatch(PrefixScan {
+                gallery: &gallery,
+                probes: &lanes,
+                tags,
+                k,
+                hints,
+            });
             for (correct, nearest) in correct.iter_mut().zip(found.chunks_exact(k)) {
                 for (lane, &truth) in truth[first..].iter().take(PREFIX_LANES).enumerate() {
                     let mut voters =

@@ -1,7 +1,6 @@
 use rayon::prelude::*;
 
-use super::collector::{Collector, Want};
-use super::{Index, Neighbors, approximate};
+use super::{Index, Neighbors, Want, approximate, border, exhaustive};
 use crate::error::Result;
 use crate::{Context, Labels, Samples};
 
@@ -16,6 +15,8 @@ pub(crate) enum Among {
     Kin,
     /// The other classes.
     Rivals,
+    /// The other classes, but only as one of the k shortest pairs that its own class has with them.
+    Border,
 }
 
 /// What each query wants, by its row.
@@ -30,11 +31,13 @@ pub(crate) struct Search<'a> {
     pub(super) queries: &'a Samples<'a>,
     pub(super) want: Wants<'a>,
     allowed: Option<Allowed<'a>>,
+    /// Each row's class, if what is allowed is the other classes.
+    pub(super) rivals_of: Option<&'a [u32]>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(gallery: &'a Samples<'a>, queries: &'a Samples<'a>, want: Wants<'a>) -> Self {
-        Self { gallery, queries, want, allowed: None }
+        Self { gallery, queries, want, allowed: None, rivals_of: None }
     }
 
     /// Makes each query pass over the gallery rows that are not allowed for it.
@@ -50,7 +53,7 @@ impl<'a> Search<'a> {
     pub fn run_with(&self, index: Option<&Index>, context: &Context) -> Result<Neighbors> {
         match index {
             Some(index) => index.search(self, context),
-            None => Ok(self.measure_every_pair()),
+            None => Ok(exhaustive::search(self)),
         }
     }
 
@@ -73,21 +76,11 @@ impl<'a> Search<'a> {
         self.allowed.is_none_or(|allowed| allowed(query, row))
     }
 
-    fn measure_every_pair(&self) -> Neighbors {
-        let list = |query| {
-            let point = self.queries.row(query);
-            let mut collector = Collector::new((self.want)(query));
-            for row in (0..self.gallery.rows()).filter(|&row| self.allows(query, row)) {
-                collector.offer(row, self.gallery.squared_distance(row, &point));
-            }
-            collector
-        };
-        let grain = (1 << 18) / (self.gallery.rows() * (self.gallery.columns() + 30) + 1) + 1;
-        let collectors: Vec<_> =
-            (0..self.queries.rows()).into_par_iter().with_min_len(grain).map(list).collect();
-        let mut found = Neighbors::new();
-        collectors.into_iter().for_each(|collector| found.push(collector.finish()));
-        found
+    /// Puts the gallery rows that a query may not have infinitely far away.
+    pub(super) fn rule_out(&self, query: usize, distances: &mut [f64]) {
+        let Some(allowed) = self.allowed else { return };
+        let barred = distances.iter_mut().enumerate().filter(|(row, _)| !allowed(query, *row));
+        barred.for_each(|(_, distance)| *distance = f64::INFINITY);
     }
 }
 
@@ -119,9 +112,15 @@ pub(crate) fn among_at_scale(
     };
     match (among, labels) {
         (Among::Kin, Some(labels)) => among_kin(samples, labels, want, context),
+        (Among::Border, Some(labels)) => {
+            border(labels, want(0).most, context.approximates(samples.rows()), &|want| {
+                among_at_scale(samples, Some(labels), Among::Rivals, want, context)
+            })
+        }
         (Among::Rivals, Some(labels)) => {
             let classes = labels.codes();
-            run(search.only(&|query, row| classes[query] != classes[row]))
+            let differ = |query: usize, row: usize| classes[query] != classes[row];
+            run(Search { rivals_of: Some(classes), ..search.only(&differ) })
         }
         _ => run(search.only(&|query, row| query != row)),
     }
@@ -155,6 +154,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
+    use crate::data::{Centred, ColumnStatistics};
     use crate::kernels;
 
     /// Rows whose columns fade by `decay`, on a grid of `step` so that distances tie.
@@ -208,13 +208,14 @@ mod tests {
                     .unwrap()
                     .stacked(&strays)
                     .unwrap();
+                let statistics = ColumnStatistics::of(&gallery);
                 for arch in kernels::supported() {
-                    let index = Index::new(&gallery, 1 << 20, arch);
+                    let index = Index::new(Centred::new(&gallery, &statistics), 1 << 20, arch);
                     for want in &wants {
                         let search = Search::new(&gallery, &queries, want);
                         let screened = index.search(&search, &Context::default()).unwrap();
                         assert!(
-                            screened == search.measure_every_pair(),
+                            screened == exhaustive::search(&search),
                             "{rows}x{columns}, {step} {shift} {scale}"
                         );
                     }

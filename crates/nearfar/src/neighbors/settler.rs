@@ -1,9 +1,10 @@
 use std::borrow::Cow;
 
+use super::block::Block;
 use super::collector::Collector;
 use super::sketch::{PASS_ALL, Sketcher};
 use super::{Neighbors, Search};
-use crate::kernels::Sink;
+use crate::kernels::{NORM, Sink};
 
 /// Rows shorter than this cost less to measure at once than to put off.
 const LONG_ROW: usize = 96;
@@ -48,7 +49,7 @@ impl<'a> Settler<'a> {
     pub fn new(
         search: &'a Search<'a>,
         rows: &[usize],
-        norms: Vec<f32>,
+        sketches: &[f32],
         sketcher: &'a Sketcher,
     ) -> Self {
         let put_off = sketcher.is_complete() && search.gallery.columns() >= LONG_ROW;
@@ -60,6 +61,7 @@ impl<'a> Settler<'a> {
             query.rescale_threshold(sketcher.scale);
             query
         };
+        let norms = sketches.chunks_exact(sketcher.length()).map(|sketch| sketch[NORM]);
         Self {
             search,
             sketcher,
@@ -69,8 +71,8 @@ impl<'a> Settler<'a> {
         }
     }
 
-    pub fn enter(&mut self, rows: &'a [usize], largest_norm: f32) {
-        (self.rows, self.largest_norm) = (rows, largest_norm);
+    pub fn enter(&mut self, block: &'a Block) {
+        (self.rows, self.largest_norm) = (&block.rows, block.largest_norm);
     }
 
     /// Whether a query may want a row of this block, given the squared gap between their sketches.

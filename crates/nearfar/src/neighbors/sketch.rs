@@ -1,16 +1,20 @@
-//! Single-precision summaries of samples, from which a lower bound on a distance follows.
+//! Low-precision summaries of samples, from which a lower bound on a distance follows.
 //!
-//! With u = 2⁻²⁴, a dot product of d terms is off by at most about d·u·|q||g|, and each of m rotated
-//! coordinates by d·u·|x|, so the rotated point moves by at most δ|x| with δ = √m·d·u. Every error
-//! in a squared distance is therefore below `slack`·(|q|² + |g|²), and the norms in a sketch are
-//! shrunk by that share. Norms of the rest are rounded up, which can only lower the bound.
+//! With u = 2⁻²⁴, a sum of d products in f32 is off by at most about d·u·|q||g|, and each of m
+//! rotated coordinates by d·u·|x|, so the rotated point moves by at most √m·d·u·|x|. Rounding to
+//! 16 bits, in units of |x|/`STEPS`, moves it by at most √m/2 units; the sum is then exact. Every
+//! error in a squared distance is therefore below `slack`·(|q|² + |g|²), and the norms in a sketch
+//! are shrunk by that share. Norms of the rest are rounded up, which can only lower the bound.
+
+use std::ops::Range;
 
 use faer::Mat;
+use pulp::{Arch, bytemuck};
 
 use super::axes::Axes;
 use super::order::{LEAD, Lead};
 use crate::data::{Centred, ColumnStatistics, Samples};
-use crate::kernels::vectorized;
+use crate::kernels::{self, COORDINATES, NORM, UNIT, vectorized};
 use crate::linalg;
 
 /// A query whose scaled squared norm is above this would overflow, and is not screened.
@@ -22,41 +26,54 @@ pub(super) const PASS_ALL: f32 = -1e30;
 /// Covers what underflows in single precision.
 const UNDERFLOW: f32 = 1e-30;
 
+/// The length of every sample in its own units: coordinates fit 16 bits, and dot products 32.
+const STEPS: f32 = 32_000.0;
+
 /// Makes sketches in the layout that [`Screen`](crate::kernels::Screen) reads.
 pub(super) struct Sketcher {
+    pub arch: Arch,
     statistics: ColumnStatistics,
     /// Brings the gallery's radius to 1.
     pub scale: f64,
     axes: Option<Mat<f32>>,
+    /// The coordinates of each stage.
+    stages: Vec<Range<usize>>,
     pub checkpoints: Vec<usize>,
     pub slack: f32,
 }
 
 impl Sketcher {
-    pub fn new(gallery: &Samples, queries: usize) -> Self {
-        let statistics = ColumnStatistics::of(gallery);
-        let axes = Axes::if_worthwhile(Centred::new(gallery, &statistics), queries);
-        let columns = gallery.columns();
-        let stages = axes.as_ref().map_or(vec![columns], |axes| axes.stages.clone());
-        let rotation = axes.as_ref().map_or(0.0, |axes| (axes.directions.ncols() as f32).sqrt());
-        let narrowed = |axes: Axes| {
-            let directions = axes.directions;
-            Mat::from_fn(columns, directions.ncols(), |i, j| directions[(i, j)] as f32)
+    pub fn new(gallery: Centred, queries: usize, arch: Arch) -> Self {
+        let (columns, pairs) = (gallery.columns(), kernels::packs_pairs(arch));
+        let (ends, axes) = match Axes::if_worthwhile(gallery, queries) {
+            Some(Axes { directions, stages }) => {
+                (stages, Some(faer::zip!(&directions).map(|faer::unzip!(value)| *value as f32)))
+            }
+            None => (vec![columns], None),
         };
+        let stages: Vec<_> =
+            ends.iter().scan(0, |at, &end| Some(std::mem::replace(at, end)..end)).collect();
+        let checkpoints = stages.iter().scan(COORDINATES, |at, stage| {
+            *at += stage.len().div_ceil(if pairs { 2 } else { 1 }) + 1;
+            Some(*at - 1)
+        });
+
+        let (rounding, root) =
+            ((columns as f32 + 16.0) * f32::EPSILON, (ends[ends.len() - 1] as f32).sqrt());
+        let rotation = if axes.is_some() { 3.0 * root * rounding } else { 0.0 };
+        let products = if pairs { 0.5 * rounding + 1.02 * root / STEPS } else { 2.0 * rounding };
         Self {
-            scale: 1.0 / statistics.radius(),
-            statistics,
-            axes: axes.map(narrowed),
-            checkpoints: stages
-                .iter()
-                .enumerate()
-                .map(|(earlier, stage)| 1 + stage + earlier)
-                .collect(),
-            slack: (columns as f32 + 16.0) * f32::EPSILON * (2.0 + 3.0 * rotation),
+            arch,
+            scale: 1.0 / gallery.statistics.radius(),
+            statistics: gallery.statistics.clone(),
+            axes,
+            checkpoints: checkpoints.collect(),
+            stages,
+            slack: rotation + products,
         }
     }
 
-    /// Values in a sketch.
+    /// Words in a sketch.
     pub fn length(&self) -> usize {
         self.checkpoints[self.checkpoints.len() - 1] + 1
     }
@@ -72,9 +89,13 @@ impl Sketcher {
     }
 
     pub fn lead(&self, sketch: &[f32]) -> Lead {
-        std::array::from_fn(
-            |axis| if axis + 1 < self.checkpoints[0] { sketch[axis + 1] } else { 0.0 },
-        )
+        const { assert!(LEAD <= 8, "a lead must fit in the first stage") };
+        let words = &sketch[COORDINATES..self.checkpoints[0]];
+        let coordinate = |axis: usize| match kernels::packs_pairs(self.arch) {
+            true => bytemuck::cast_slice::<_, i16>(words).get(axis).map(|&whole| f32::from(whole)),
+            false => words.get(axis).copied(),
+        };
+        std::array::from_fn(|axis| coordinate(axis).unwrap_or(0.0) * sketch[UNIT])
     }
 
     /// The sketches of the given rows, one after another.
@@ -91,7 +112,6 @@ impl Sketcher {
         rows: impl ExactSizeIterator<Item = usize>,
         into: &mut [f32],
     ) {
-        const { assert!(LEAD <= 8, "a lead must fit in the first stage") };
         let (columns, count, scale) = (samples.columns(), rows.len(), self.scale);
         let centred = Centred::new(samples, &self.statistics);
         let narrow = |row, into: &mut [f32]| {
@@ -99,9 +119,10 @@ impl Sketcher {
         };
         let sketches = into.chunks_exact_mut(self.length());
         let Some(axes) = &self.axes else {
+            let mut point = vec![0.0; columns];
             for (row, sketch) in rows.zip(sketches) {
-                narrow(row, &mut sketch[1..=columns]);
-                self.set_norm(vectorized!(squared_norm(&sketch[1..=columns])), sketch);
+                narrow(row, &mut point);
+                self.lay_out(&point, &point, sketch);
             }
             return;
         };
@@ -114,37 +135,44 @@ impl Sketcher {
             axes.as_ref(),
         );
         let points = block.chunks_exact(columns).zip(rotated.chunks_exact(axes.ncols()));
-        vectorized!(for ((point, coordinates), sketch) in points.zip(sketches) {
-            self.lay_out(squared_norm(point), coordinates, sketch);
+        for ((point, coordinates), sketch) in points.zip(sketches) {
+            self.lay_out(point, coordinates, sketch);
+        }
+    }
+
+    fn lay_out(&self, point: &[f32], coordinates: &[f32], sketch: &mut [f32]) {
+        vectorized!({
+            let norm = squared_norm(point);
+            if norm > LARGEST_NORM {
+                sketch[NORM] = PASS_ALL;
+                return;
+            }
+            let steps = STEPS / (norm + UNDERFLOW).sqrt();
+            sketch[NORM] = 0.5 * norm * (1.0 - self.slack) - UNDERFLOW;
+            sketch[UNIT] = 1.0 / steps;
+            let (mut start, mut rest) = (COORDINATES, norm * (1.0 + self.slack));
+            for (stage, &end) in self.stages.iter().zip(&self.checkpoints) {
+                let (values, words) = (&coordinates[stage.clone()], &mut sketch[start..end]);
+                if kernels::packs_pairs(self.arch) {
+                    let halves = bytemuck::cast_slice_mut(words).iter_mut();
+                    halves.zip(values).for_each(|(half, value)| *half = rounded(value * steps));
+                } else {
+                    words.iter_mut().zip(values).for_each(|(word, value)| *word = value * steps);
+                }
+                if stage.end < point.len() {
+                    rest -= squared_norm(values);
+                    sketch[end] = rest.max(0.0).sqrt();
+                }
+                start = end + 1;
+            }
         });
     }
+}
 
-    #[inline(always)]
-    fn lay_out(&self, norm: f32, mut coordinates: &[f32], sketch: &mut [f32]) {
-        let (mut start, mut rest) = (1, norm * (1.0 + self.slack));
-        for &end in &self.checkpoints {
-            let stage;
-            (stage, coordinates) = coordinates.split_at(end - start);
-            sketch[start..end].copy_from_slice(stage);
-            rest -= squared_norm(stage);
-            sketch[end] = if self.is_complete() && coordinates.is_empty() {
-                0.0
-            } else {
-                rest.max(0.0).sqrt()
-            };
-            start = end + 1;
-        }
-        self.set_norm(norm, sketch);
-    }
-
-    #[inline(always)]
-    fn set_norm(&self, norm: f32, sketch: &mut [f32]) {
-        sketch[0] = 0.5 * norm * (1.0 - self.slack) - UNDERFLOW;
-        if norm > LARGEST_NORM {
-            sketch.fill(0.0);
-            sketch[0] = PASS_ALL;
-        }
-    }
+/// The nearest integer, in a form that vectorises: the sum leaves it in the low bits.
+#[inline(always)]
+fn rounded(value: f32) -> i16 {
+    (value + (3 << 22) as f32).to_bits() as i16
 }
 
 #[inline(always)]

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::{Context, linalg, parallel};
 
 /// Rows that are multiplied at once.
-const BLOCK_ROWS: usize = 512;
+const BLOCK_ROWS: usize = 128;
 
 /// Rows that are summed in one precision before the sum is widened to f64.
 const LARGEST_PART: usize = 8192;

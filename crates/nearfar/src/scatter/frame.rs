@@ -4,7 +4,7 @@ use super::Moments;
 use crate::data::{Centred, Hints};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NeighborCache};
-use crate::neighbors::Among;
+use crate::neighbors::{Among, shortest_pairs};
 use crate::{Context, Labels, Neighbors, Samples};
 
 /// Training rows as a stage sees them: graphs come from the stage's input, and scatters are formed
@@ -36,7 +36,11 @@ impl<'a> Frame<'a> {
 
     /// Links each sample to its `k` nearest, or to as many as there are.
     pub fn neighbors(&self, k: usize, among: Among) -> Result<Graph> {
-        Ok(Graph::of_neighbors(&*self.at_least(k, among)?, k))
+        let found = self.at_least(k, among)?;
+        Ok(match among {
+            Among::Border => Graph::of_neighbors(&shortest_pairs(&found, self.labels()?, k), k),
+            _ => Graph::of_neighbors(&found, k),
+        })
     }
 
     /// Each sample's `k` nearest with their distances.

@@ -15,6 +15,6 @@ pub(crate) use fitted::{Fitted, Method};
 pub(crate) use parameters::{Declared, POSITIVE, Setting, Settings, bounds, choice, parameters};
 pub use parameters::{Kind, Parameter, Value};
 pub(crate) use supervised::{Balance, Supervised};
-pub(crate) use training::Training;
+pub(crate) use training::{Training, VALIDATION_PROBES, VALIDATION_ROWS};
 pub use validation::Split;
 pub(crate) use validation::{clearly_better, stratified_folds};

@@ -1,6 +1,8 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use rayon::prelude::*;
+
 use super::Fitted;
 use crate::data::{Centred, ColumnStatistics, Hints};
 use crate::error::{Error, Result, ensure};
@@ -9,6 +11,10 @@ use crate::maps::{self, Scaling};
 use crate::scatter::Frame;
 use crate::solve::Space;
 use crate::{Context, Dataset, ImageShape, Labels, Samples, parallel};
+
+/// Leave-one-out accuracy is judged on at most this many probes, against at most this many rows.
+pub(crate) const VALIDATION_PROBES: usize = 1500;
+pub(crate) const VALIDATION_ROWS: usize = 6000;
 
 /// The rows that a stage learns from, with whatever has been worked out about them so far.
 /// Stages that are fitted on the same `Training` share that work.
@@ -26,6 +32,8 @@ pub(crate) struct Training<'a> {
     /// The width of the data set.
     pub features: usize,
     pub neighbors: NeighborCache,
+    /// Each row's hash as it came in, by its origin.
+    prints: OnceLock<Arc<[u64]>>,
     statistics: OnceLock<ColumnStatistics>,
     space: OnceLock<Space>,
     pub(super) balanced: OnceLock<Option<Box<(Scaling, Training<'static>)>>>,
@@ -42,18 +50,18 @@ impl<'a> Training<'a> {
             "there are {rows} rows, and the limit is {}",
             u32::MAX - 1
         );
-        let hints = Arc::new(data.hints.clone());
-        let training = Self {
-            hints,
+        Ok(Self {
+            hints: Arc::new(data.hints.clone()),
             image: data.layout.image,
+            statistics: ColumnStatistics::checked(&data.samples)?.into(),
             ..Self::of(data.samples.view(), data.labels.clone())
-        };
-        // A value that is not finite, or too large, shows in its column's statistics.
-        let ColumnStatistics { mean, deviation } = training.statistics();
-        if !mean.iter().chain(deviation).all(|value| value.abs() < 1e50) {
-            data.samples.check_values()?;
-        }
-        Ok(training)
+        })
+    }
+
+    /// The rows that a tally kept, which are in the order of their hashes.
+    pub fn of_sample(sample: &'a Dataset) -> Result<Self> {
+        let prints: Arc<[u64]> = (0..sample.samples.rows() as u64).collect();
+        Ok(Self { prints: prints.into(), ..Self::new(sample)? })
     }
 
     fn of(samples: Samples<'a>, labels: Option<Labels>) -> Self {
@@ -67,6 +75,7 @@ impl<'a> Training<'a> {
             features: samples.columns(),
             samples,
             neighbors: NeighborCache::default(),
+            prints: OnceLock::new(),
             statistics: OnceLock::new(),
             space: OnceLock::new(),
             balanced: OnceLock::new(),
@@ -81,6 +90,7 @@ impl<'a> Training<'a> {
             origins: self.origins.clone(),
             originals: self.originals,
             untouched: false,
+            prints: self.inherited_prints(),
             features: self.features,
             ..Training::of(samples, self.labels.clone())
         }
@@ -94,12 +104,36 @@ impl<'a> Training<'a> {
             origins: rows.iter().map(|&row| self.origins[row]).collect(),
             originals: rows.partition_point(|&row| row < self.originals),
             untouched: self.untouched,
+            prints: self.inherited_prints(),
             features: self.features,
             ..Training::of(
                 self.samples.select(rows),
                 self.labels.as_ref().map(|labels| labels.select(rows)),
             )
         }
+    }
+
+    /// The labelled originals that a dimension is validated on. In a large set they are those with
+    /// the lowest hashes, which a tally can keep as well.
+    pub fn validation_rows(&self) -> Result<Vec<usize>> {
+        let mut rows = self.labels()?.labelled_rows();
+        rows.retain(|&row| row < self.originals);
+        if let Some(prints) = self.prints() {
+            rows.sort_by_key(|&row| prints[self.origins[row] as usize]);
+        }
+        rows.truncate(VALIDATION_ROWS);
+        Ok(rows)
+    }
+
+    fn prints(&self) -> Option<&Arc<[u64]>> {
+        let hash = |row| self.samples.fingerprint(row);
+        let all = || Ok((0..self.rows()).into_par_iter().map(hash).collect::<Vec<_>>().into());
+        let needed = self.originals > VALIDATION_PROBES;
+        needed.then(|| parallel::cached(&self.prints, all).ok()).flatten()
+    }
+
+    fn inherited_prints(&self) -> OnceLock<Arc<[u64]>> {
+        self.prints().cloned().map_or_else(OnceLock::new, OnceLock::from)
     }
 
     /// What the next stage learns from; nothing if that is this very set.

@@ -24,8 +24,6 @@ impl Recipe {
     }
 
     /// Learns, from a tally alone, the model that a fit on its rows would give, without a gallery.
-    ///
-    /// Beyond 1,500 rows, `mmc` validates its default dimension on another sample than that fit would.
     pub fn fit_tally(&self, tally: &Tally, context: &Context) -> Result<Model> {
         let refusal = || {
             Error::Usage(format!(

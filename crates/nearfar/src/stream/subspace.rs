@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::SparseSamples;
 use crate::data::ColumnStatistics;
 use crate::error::{Error, Result, ensure};
-use crate::linalg::{self, Eigen, multiply};
+use crate::linalg::{self, Iteration, Leading, multiply};
 use crate::maps::Linear;
 use crate::recipe::Stage;
 use crate::solve::MOST_SHRINKAGE;
@@ -18,11 +18,7 @@ use crate::{Context, Dataset, Labels, Samples, Value};
 
 /// Iteration ends when its residuals are this small against their vectors.
 const TOLERANCE: f64 = 1e-7;
-const MOST_ROUNDS: usize = 300;
 const MOST_STEPS: usize = 2000;
-
-/// Multiplications by the scatter in one round of PCA.
-const DEGREE: usize = 6;
 
 /// The centred samples Z, with each column scaled by a factor, as products Z·V and Z'·U.
 pub(super) struct Operator<'a> {
@@ -135,57 +131,39 @@ impl<'a> Operator<'a> {
         Ok(fitted)
     }
 
-    /// Subspace iteration on Z·Z', sped up by Chebyshev polynomials that damp the unwanted variances.
+    /// Iterates on Z·Z'.
     fn pca(&self, pca: &Pca, context: &Context) -> Result<Fitted> {
         check_count(pca.n_components, self.samples.columns())?;
         let wanted = pca.n_components.unwrap_or(1).min(self.rank());
-        let (width, mut random) = ((wanted + wanted / 2 + 10).min(self.rank()), context.random(0));
+        let (width, mut random) = (Iteration::width(wanted).min(self.rank()), context.random(0));
         context.check_memory(
             64 * width * (self.samples.rows() + self.samples.columns()),
             &format!("{wanted} components"),
         )?;
-        let square = |weights: &Mat<f64>| self.forward(self.backward(weights.as_ref()).as_ref());
-        let mut block = self.forward(
-            Mat::from_fn(self.samples.columns(), width, |_, _| random.random::<f64>() - 0.5)
-                .as_ref(),
-        );
-        for round in 0.. {
-            context.check()?;
-            let mut basis = linalg::orthonormal(block.as_ref());
-            subtract_means(&mut basis, &[(0..self.samples.rows()).collect()]);
-            let image = square(&basis);
-            let (values, rotation) =
-                Eigen::top(multiply(basis.transpose(), image.as_ref()), width, context)?;
-            let [vectors, image] =
-                [basis, image].map(|matrix| multiply(matrix.as_ref(), rotation.as_ref()));
-            let settled = (0..wanted).all(|j| {
-                (image.col(j) - values[j] * vectors.col(j)).norm_l2()
-                    <= TOLERANCE * values[j].max(1e-5 * values[0])
-            });
-            if settled || round == MOST_ROUNDS {
-                let axes = linalg::orthonormal(self.backward(vectors.subcols(0, wanted)).as_ref());
-                // The share of the variance is a share of all of it, not of these axes'.
-                let energy = (pca.energy * self.total_scatter()
-                    / values[..wanted].iter().sum::<f64>())
-                .min(1.0);
-                let mut fitted = self.inside(&axes, None, 1.0, &Pca { energy, ..*pca }, context)?;
-                fitted.notes.extend((!settled).then(|| {
-                    "the last components did not settle, since their variances are nearly equal"
-                        .into()
-                }));
-                return Ok(fitted);
-            }
-            // A degree whose growth stays within what the next orthonormalisation can undo.
-            let half = values[width - 1].max(1e-12 * values[0]) / 2.0;
-            let degree = ((1e9f64.ln() / (2.0 * values[0] / half).ln()) as usize).clamp(1, DEGREE);
-            let (mut earlier, mut current) = (vectors.clone(), image * Scale(1.0 / half) - vectors);
-            for _ in 1..degree {
-                let next = square(&current) * Scale(2.0 / half) - &current * Scale(2.0) - earlier;
-                (earlier, current) = (current, next);
-            }
-            block = current;
-        }
-        Err(Error::Cancelled)
+        let everyone = [Vec::from_iter(0..self.samples.rows())];
+        let backward = |weights: &Mat<f64>| {
+            let mut weights = weights.clone();
+            subtract_means(&mut weights, &everyone);
+            self.backward(weights.as_ref())
+        };
+        let start =
+            Mat::from_fn(self.samples.columns(), width, |_, _| random.random::<f64>() - 0.5);
+        let iteration =
+            Iteration { wanted, tolerance: TOLERANCE, most_products: MOST_STEPS, impatient: false };
+        let Leading { values, vectors, settled } = iteration.run(
+            |weights| self.forward(backward(weights).as_ref()),
+            self.forward(start.as_ref()),
+            context,
+        )?;
+
+        let axes = linalg::orthonormal(backward(&vectors).as_ref());
+        // The share of the variance is a share of all of it, not of these axes'.
+        let energy = (pca.energy * self.total_scatter() / values.iter().sum::<f64>()).min(1.0);
+        let mut fitted = self.inside(&axes, None, 1.0, &Pca { energy, ..*pca }, context)?;
+        fitted.notes.extend((!settled).then(|| {
+            "the last components did not settle, since their variances are nearly equal".into()
+        }));
+        Ok(fitted)
     }
 
     /// The directions lie in the span of (S_w + ridge·I)⁻¹ times the class means.

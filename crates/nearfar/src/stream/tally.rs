@@ -7,7 +7,7 @@ use crate::data::{Centred, ColumnStatistics};
 use crate::error::{Result, ensure};
 use crate::linalg::{self, as_rows};
 use crate::scatter::Moments;
-use crate::stages::spectral::MOST_PROBES;
+use crate::stages::VALIDATION_ROWS;
 use crate::{Context, Dataset, Labels, Layout, Samples};
 
 /// The class counts, class means and within-class scatter of samples that arrive in batches.
@@ -24,7 +24,7 @@ pub struct Tally {
     within: Vec<f64>,
     /// The rows without a label, and their scatter.
     unlabelled: Option<(Class, Vec<f64>)>,
-    /// A few rows, for what needs validation: those with the lowest hashes, whatever the batches.
+    /// A few rows, for what needs validation: labelled ones with the lowest hashes, whatever the batches.
     kept: Vec<(u64, Option<String>, Vec<f64>)>,
 }
 
@@ -105,11 +105,11 @@ impl Tally {
             let (mut classes, scatter) = classes_and_scatter(&unnamed, None)?;
             tally.unlabelled = classes.pop().map(|class| (class, scatter));
         }
-        let mut hashed: Vec<(u64, usize)> =
-            (0..samples.rows()).map(|row| (samples.fingerprint(row), row)).collect();
+        let hash = |row| (name(row).is_none(), samples.fingerprint(row), row);
+        let mut hashed: Vec<_> = (0..samples.rows()).map(hash).collect();
         hashed.sort_unstable();
-        let keep = |(hash, row)| (hash, name(row).map(String::from), samples.row(row));
-        tally.kept = hashed.into_iter().take(MOST_PROBES).map(keep).collect();
+        let keep = |(_, hash, row)| (hash, name(row).map(String::from), samples.row(row));
+        tally.kept = hashed.into_iter().take(VALIDATION_ROWS).map(keep).collect();
         Ok(tally)
     }
 
@@ -149,8 +149,8 @@ impl Tally {
             add(sum, &scatter, &own.absorb(&class, &shift));
         }
         self.kept.extend(other.kept);
-        self.kept.sort_by_key(|(hash, ..)| *hash);
-        self.kept.truncate(MOST_PROBES);
+        self.kept.sort_by_key(|(hash, name, _)| (name.is_none(), *hash));
+        self.kept.truncate(VALIDATION_ROWS);
         Ok(())
     }
 

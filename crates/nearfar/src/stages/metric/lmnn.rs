@@ -1,6 +1,6 @@
 use super::Metric;
 use crate::error::Result;
-use crate::neighbors::{self, Among, Want};
+use crate::neighbors::{self, Among, FindRivals, Want};
 use crate::solve::{Candidates, Loss};
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Neighbors, Samples};
@@ -47,9 +47,6 @@ pub(crate) struct Hinge<'a> {
     pub labels: &'a Labels,
     pub push: f64,
 }
-
-/// Finds for each sample the rivals that it wants.
-type FindRivals<'a> = &'a dyn Fn(&(dyn Fn(usize) -> Want + Sync)) -> Result<Neighbors>;
 
 impl Hinge<'_> {
     /// The squared distance to each sample's farthest target.

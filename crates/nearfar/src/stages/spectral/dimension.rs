@@ -5,15 +5,11 @@ use faer::Mat;
 use crate::data::Centred;
 use crate::error::{Result, ensure};
 use crate::neighbors::votes_by_dimension;
-use crate::stages::{Declared, Fitted, Training, parameters};
+use crate::stages::{Declared, Fitted, Training, VALIDATION_PROBES, parameters};
 use crate::{Context, Parameter, Samples, linalg};
 
 /// The dimension where there are no labels to choose one by.
 pub(crate) const UNLABELLED_DIMENSION: usize = 16;
-
-/// Leave-one-out accuracy is judged on at most this many probes, against at most this many rows.
-pub(crate) const MOST_PROBES: usize = 1500;
-const MOST_ROWS: usize = 6000;
 
 parameters! {
     pub struct Dimension {
@@ -96,20 +92,14 @@ pub(super) fn validated(
     least: usize,
     context: &Context,
 ) -> Result<usize> {
-    let labels = data.labels()?;
-    let mut rows = if data.originals > MOST_PROBES {
-        data.shuffled(context)
-    } else {
-        (0..data.originals).collect()
-    };
-    rows.retain(|&row| labels.class(row).is_some());
-    rows.truncate(MOST_ROWS);
+    let (labels, rows) = (data.labels()?, data.validation_rows()?);
     let classes: Vec<u32> = rows.iter().map(|&row| labels.codes()[row]).collect();
 
     let points = centred.gather(rows.iter().copied(), &centred.statistics.mean);
     let embedded =
         linalg::multiply(linalg::as_rows(&points, centred.columns()), directions.as_ref());
-    let (embedded, probes) = (Samples::from_matrix(embedded.as_ref()), rows.len().min(MOST_PROBES));
+    let (embedded, probes) =
+        (Samples::from_matrix(embedded.as_ref()), rows.len().min(VALIDATION_PROBES));
     // A row leaves its twins out with it, or they would name it in any dimension.
     let tags: Vec<u32> =
         data.samples.first_twins(&rows).into_iter().map(|first| first as u32).collect();

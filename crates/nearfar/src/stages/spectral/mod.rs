@@ -25,8 +25,7 @@ mod unlabelled;
 
 pub(crate) use cmvm::Cmvm;
 pub(crate) use dimension::{
-    Dimension, Keep, MOST_PROBES, UNLABELLED_DIMENSION, check_components, check_count,
-    note_shortfall,
+    Dimension, Keep, UNLABELLED_DIMENSION, check_components, check_count, note_shortfall,
 };
 pub(crate) use graphs::Graphs;
 pub(crate) use ladp::Ladp;

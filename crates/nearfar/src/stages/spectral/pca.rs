@@ -5,7 +5,7 @@ use faer::Mat;
 use super::{check_components, note_shortfall};
 use crate::error::Result;
 use crate::maps::Linear;
-use crate::solve::{Basis, Problem, Solver, Space};
+use crate::solve::{Basis, Problem, Solver, Space, leading_axes};
 use crate::stages::{Fitted, Method, Training, parameters};
 use crate::{Context, linalg};
 
@@ -48,12 +48,17 @@ impl Pca {
 
     /// The projection onto the axes.
     pub fn linear(&self, data: &Training, context: &Context) -> Result<(Linear, Fitted)> {
-        let space = data.space(context)?;
-        let (axes, fitted) = self.solve(space, context)?;
-        Ok((
-            Linear::oriented(&data.statistics().mean, space.lift(axes, data.centred()).as_ref()),
-            fitted,
-        ))
+        let few = self.n_components.filter(|_| self.energy == 1.0);
+        let leading = few.map(|count| leading_axes(data.centred(), count, context)).transpose()?;
+        let (axes, fitted) = if let Some((basis, space)) = leading.flatten() {
+            let (axes, fitted) = self.solve(&space, context)?;
+            (linalg::multiply(basis.as_ref(), axes.as_ref()), fitted)
+        } else {
+            let space = data.space(context)?;
+            let (axes, fitted) = self.solve(space, context)?;
+            (space.lift(axes, data.centred()), fitted)
+        };
+        Ok((Linear::oriented(&data.statistics().mean, axes.as_ref()), fitted))
     }
 
     /// At most that many plain principal axes.

@@ -130,7 +130,7 @@ impl SpectralStage {
     ) -> Result<Fitted> {
         let (setting, sample) = (
             (space, self.shrinkage(space, context)?, Some(space.moments.classes)),
-            Training::new(sample)?,
+            Training::of_sample(sample)?,
         );
         let (directions, fitted) =
             self.directions(problem, setting, (&sample, sample.centred()), context)?;

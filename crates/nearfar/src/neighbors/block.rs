@@ -1,0 +1,67 @@
+use super::order::Bounds;
+use super::sketch::{PASS_ALL, Sketcher};
+use crate::kernels::{self, NORM, Screen, Sink};
+
+/// The sketches of some gallery rows, packed for the scan.
+pub(super) struct Block {
+    pub rows: Vec<usize>,
+    panels: Vec<f32>,
+    pub bounds: Bounds,
+    /// The largest half squared norm among the rows.
+    pub largest_norm: f32,
+}
+
+impl Block {
+    pub fn new(rows: &[usize], sketches: &[f32], sketcher: &Sketcher) -> Self {
+        let (length, width) = (sketcher.length(), kernels::panel_width(sketcher.arch));
+        let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
+        for (panel, sketches) in
+            panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
+        {
+            // Padding is so far away that it seldom reaches the sink.
+            panel[NORM * width..][..width].fill(-PASS_ALL / 4.0);
+            interleave(sketches, length, panel, width);
+        }
+        let each = || sketches.chunks_exact(length);
+        let leads: Vec<_> = each().map(|sketch| sketcher.lead(sketch)).collect();
+        let largest_norm = each().map(|sketch| sketch[NORM]).fold(0.0, f32::max);
+        Self { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
+    }
+
+    /// Offers `sink` the pairs of an active query and a row that the sketches cannot rule out.
+    pub fn screen(
+        &self,
+        sketcher: &Sketcher,
+        queries: &[f32],
+        active: &[usize],
+        sink: &mut impl Sink,
+    ) {
+        self.screen_first(self.rows.len(), sketcher, queries, active, sink);
+    }
+
+    /// The same, for the panels that hold the first `rows`.
+    pub fn screen_first(
+        &self,
+        rows: usize,
+        sketcher: &Sketcher,
+        queries: &[f32],
+        active: &[usize],
+        sink: &mut impl Sink,
+    ) {
+        let rows = rows.min(self.rows.len()).next_multiple_of(kernels::panel_width(sketcher.arch));
+        let (panels, checkpoints) =
+            (&self.panels[..rows * sketcher.length()], &sketcher.checkpoints);
+        Screen { panels, queries, active, checkpoints, sink }.run(sketcher.arch);
+    }
+}
+
+/// Writes sketches as the columns of a panel, a stretch that stays in cache at a time.
+fn interleave(sketches: &[f32], length: usize, panel: &mut [f32], width: usize) {
+    const STRETCH: usize = 128;
+    for (number, stretch) in panel.chunks_mut(STRETCH * width).enumerate() {
+        for (lane, sketch) in sketches.chunks_exact(length).enumerate().take(width) {
+            let slots = stretch.chunks_exact_mut(width);
+            slots.zip(&sketch[number * STRETCH..]).for_each(|(slot, &word)| slot[lane] = word);
+        }
+    }
+}

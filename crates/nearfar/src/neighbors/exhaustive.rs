@@ -1,0 +1,92 @@
+//! Measures every pair: the quickest way through a small gallery, or for a few queries.
+
+use rayon::prelude::*;
+
+use super::{Neighbors, Search, Want};
+use crate::kernels::{self, vectorized};
+use crate::parallel;
+
+/// Rows of a gallery are dealt into this many groups, whose nearest members bound a short list.
+const GROUPS: usize = 16;
+
+pub(super) fn search(search: &Search) -> Neighbors {
+    let (gallery, queries) = (search.gallery, search.queries.rows());
+    // Rows too short for a vector are measured side by side, which sums in the same order.
+    let by_column = (gallery.columns() < kernels::LANES && queries > 8)
+        .then(|| crate::linalg::as_rows(&gallery.to_f64(), gallery.columns()).to_owned());
+    let part = |queries: std::ops::Range<usize>| {
+        let (mut point, mut distances) = (vec![0.0; gallery.columns()], vec![0.0; gallery.rows()]);
+        let (mut found, mut list) = (Neighbors::new(), Vec::new());
+        for query in queries {
+            search.queries.read_row(query, &mut point);
+            if let Some(columns) = &by_column {
+                distances.fill(0.0);
+                vectorized!(for (column, own) in point.iter().enumerate() {
+                    let pairs = distances.iter_mut().zip(columns.col_as_slice(column));
+                    pairs.for_each(|(sum, value)| *sum += (value - own) * (value - own));
+                });
+            } else {
+                let rows = distances.iter_mut().enumerate();
+                rows.for_each(|(row, distance)| *distance = gallery.squared_distance(row, &point));
+            }
+            search.rule_out(query, &mut distances);
+            select(&distances, (search.want)(query), &mut list);
+            found.push(list.iter().map(|&entry| (entry as u64 as usize, distance_of(entry))));
+        }
+        found
+    };
+    let grain = (1 << 18) / (gallery.rows() * (gallery.columns() + 30) + 1) + 1;
+    if queries <= grain {
+        return part(0..queries);
+    }
+    let parts: Vec<_> = parallel::blocks(0..queries, grain).collect();
+    Neighbors::concatenated(parts.into_par_iter().map(part).collect::<Vec<_>>())
+}
+
+/// An entry is a squared distance's bits, which order as the numbers do, above its row.
+fn distance_of(entry: u128) -> f64 {
+    f64::from_bits((entry >> 64) as u64)
+}
+
+/// A distance that the nearest `count` do not exceed.
+#[inline(always)]
+fn bound(distances: &[f64], count: usize) -> f64 {
+    let least = |a: f64, b: f64| if a < b { a } else { b };
+    let mut nearest = [f64::MAX; GROUPS];
+    for chunk in distances.as_chunks::<GROUPS>().0 {
+        for group in 0..GROUPS {
+            nearest[group] = least(chunk[group], nearest[group]);
+        }
+    }
+    // Opaque, or the compiler narrows the loop above to suit what follows.
+    let (nearest, mut ranks) = (std::hint::black_box(nearest), [0; GROUPS]);
+    for other in nearest {
+        for group in 0..GROUPS {
+            ranks[group] += usize::from(other <= nearest[group]);
+        }
+    }
+    let far_enough = |group: usize| if ranks[group] >= count { nearest[group] } else { f64::MAX };
+    (0..GROUPS).map(far_enough).fold(f64::MAX, least)
+}
+
+/// Leaves the wanted entries in `list`, nearest first. An infinite distance is never wanted.
+fn select(distances: &[f64], want: Want, list: &mut Vec<u128>) {
+    let bound = vectorized!(bound(distances, want.most));
+    list.clear();
+    vectorized!(for (number, chunk) in distances.chunks(64).enumerate() {
+        let mark = |marks, (place, &distance)| marks | u64::from(distance <= bound) << place;
+        let mut marks = chunk.iter().enumerate().fold(0, mark);
+        while marks != 0 {
+            let row = 64 * number + marks.trailing_zeros() as usize;
+            list.push(u128::from(distances[row].to_bits()) << 64 | row as u128);
+            marks &= marks - 1;
+        }
+    });
+    if list.len() > want.most.saturating_add(GROUPS) {
+        list.select_nth_unstable(want.most);
+        list.truncate(want.most);
+    }
+    list.sort_unstable();
+    let within = list.partition_point(|&entry| distance_of(entry) <= want.squared_radius);
+    list.truncate(within.max(want.least).min(want.most));
+}
