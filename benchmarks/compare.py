@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import pickle
 import re
 import subprocess
 import sys
@@ -20,8 +19,11 @@ from sides import OLD_PEERS
 BUDGET_SECONDS = 1.0
 MOST_RUNS = 200
 
+# A call may take three times its samples, and this much.
+FIXED_MEGABYTES = 256
+
 OLD_PYTHON = os.environ.get("NEARFAR_OLD_PYTHON", sets.CACHE / "old" / "bin" / "python")
-EXCHANGE = sets.CACHE / "exchange.pickle"
+EXCHANGE = sets.CACHE / "exchange.npz"
 
 
 class Measured(NamedTuple):
@@ -50,7 +52,7 @@ def work(job: Job, side: str, *extra: int) -> None:
         times.append(time.perf_counter() - start)
         if len(times) == 1:
             megabytes = resident("VmHWM") - before
-    EXCHANGE.write_bytes(pickle.dumps((min(times), megabytes, np.asarray(result).tolist())))
+    np.savez(EXCHANGE, seconds=min(times), megabytes=megabytes, result=result)
 
 
 def measure(
@@ -63,8 +65,9 @@ def measure(
         check=True,
         env=environment,
     )
-    seconds, megabytes, result = pickle.loads(EXCHANGE.read_bytes())
-    return Measured(seconds, megabytes, job.digest(np.array(result), *data))
+    with np.load(EXCHANGE) as found:
+        result = job.digest(found["result"], *data)
+        return Measured(float(found["seconds"]), float(found["megabytes"]), result)
 
 
 def peak_gigaflops(dtype: Any) -> float:
@@ -90,6 +93,8 @@ def row(job: Job, peaks: dict[int, float], scaling: bool) -> tuple[str, bool]:
     ours = measure(job, "nearfar", data, *extra)
 
     ratio, equal = peer.seconds / ours.seconds, job.check(ours.result, peer.result, *data)
+    held = max(getattr(part, "nbytes", 0) for part in (data[0], ours.result))
+    lean = ours.megabytes <= 3 * held / 2**20 + FIXED_MEGABYTES
     share = job.gigaflops and job.gigaflops / ours.seconds / peaks[max(4, data[0].itemsize)]
     alone = (
         measure(job, "nearfar", data, *extra, threads="1")
@@ -99,11 +104,12 @@ def row(job: Job, peaks: dict[int, float], scaling: bool) -> tuple[str, bool]:
     cells = [
         f"{job.name} | {name} | {shown(peer.seconds)} | {shown(ours.seconds)}",
         f"{ratio:.1f}x" + " (short)" * (ratio < job.must),
-        f"{job.must:g}x | {'yes' if equal else 'NO'} | {peer.megabytes:.0f} / {ours.megabytes:.0f}",
+        f"{job.must:g}x | {'yes' if equal else 'NO'}",
+        f"{peer.megabytes:.0f} / {ours.megabytes:.0f}" + " (over)" * (not lean),
         f"{share:.0%}" if share else "",
         f"{alone.seconds / ours.seconds:.1f}x" if alone else "",
     ]
-    return f"| {' | '.join(cells)} |", equal and ratio >= job.must
+    return f"| {' | '.join(cells)} |", equal and lean and ratio >= job.must
 
 
 def main() -> int:
@@ -129,7 +135,7 @@ def main() -> int:
         line, passed = row(job, peaks, arguments.scaling)
         met.append(passed)
         print(line, flush=True)
-    print(f"\n{sum(met)} of {len(met)} jobs meet their ratio with a result as good")
+    print(f"\n{sum(met)} of {len(met)} jobs meet their ratio and memory, with a result as good")
     return 0 if all(met) else 1
 
 

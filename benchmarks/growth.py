@@ -19,9 +19,9 @@ def fit(stage: str, rows: int) -> str:
     """The time, the process's peak memory with its data, and the recall if it approximated."""
     X, y = sets.clusters(rows, 128, rows // 100, dtype="f4")
     Path("/proc/self/clear_refs").write_text("5")
-    start = time.perf_counter()
+    model, start = nearfar.Recipe(stage), time.perf_counter()
     warnings.simplefilter("ignore")
-    notes = " ".join(nearfar.Recipe(stage).fit(X, y).notes_)
+    notes = " ".join(model.fit(X, y).notes_)
     cell = f"{time.perf_counter() - start:.3g} s, {resident('VmHWM') / 1024:.2f} GiB"
     recalls = re.findall(r"recall of ([\d.]+\d)", notes)
     return cell + (f", recall {min(recalls)}" if recalls else ", sampled" * ("sample of" in notes))

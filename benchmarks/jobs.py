@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import files
 import numpy as np
 import orl_table
 import scipy.special
@@ -172,22 +173,16 @@ def graph_method(name: str) -> Job:
 
 def table_file(name: str, make: Callable[[], Array]) -> Job:
     def data() -> tuple[Path]:
-        import pandas
-
         path = sets.CACHE / name
         if not path.exists():
-            frame = pandas.DataFrame(make()).add_prefix("x").assign(label=lambda f: f.index % 10)
-            (frame.to_parquet if path.suffix == ".parquet" else frame.to_csv)(path, index=False)
+            X = make()
+            files.save(path, X, np.arange(len(X)) % 10)
         return (path,)
 
+    peers = {files.READERS[Path(name).suffix]: files.peer_reader}
     must = 2 if name.endswith("csv") else 1
     return Job(
-        f"read {name}",
-        data,
-        sides.our_reader,
-        {"pandas": sides.pandas_reader},
-        lambda a, b, _: np.allclose(a, b),
-        must,
+        f"read {name}", data, sides.our_reader, peers, lambda a, b, _: np.allclose(a, b), must
     )
 
 
@@ -317,7 +312,16 @@ WIDE_SETS = ("COIL20", "deep features", "wide 300x20,000")
 def grid(name: str, load: Loader) -> list[Job]:
     split = with_probes(load, 0.8)
     solvers = "full randomized" + " covariance_eigh" * (not name.startswith("wide"))
-    return [search(name, split), lda(name, split, name in WIDE_SETS), pca(name, split, 3, solvers)]
+    # FAISS works in f32 alone, so sets of another type are also searched as f32.
+    single = [search(f"{name}, as f32", lambda: tuple(part.astype("f4") for part in split()))] * (
+        not name.endswith("f32")
+    )
+    return [
+        search(name, split),
+        *single,
+        lda(name, split, name in WIDE_SETS),
+        pca(name, split, 3, solvers),
+    ]
 
 
 def reduced(load: Loader) -> Labelled:
@@ -350,6 +354,7 @@ GRID = [
         for stage in ("pairs", "triplets")
     ),
     table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0]),
+    *(table_file(f"Isolet{suffix}", lambda: SETS["Isolet"]()[0]) for suffix in files.WRITERS),
     *map(photo_folder, ["gif", "bmp", "tif"]),
 ]
 

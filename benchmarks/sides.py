@@ -142,8 +142,7 @@ def our_search(gallery: Array, queries: Array) -> Call:
 def faiss_search(gallery: Array, queries: Array) -> Call:
     import faiss
 
-    rows, probes = gallery.astype("f4"), queries.astype("f4")
-    return lambda: faiss.knn(probes, rows, 10)[1]
+    return lambda: faiss.knn(queries, gallery, 10)[1]
 
 
 def scikit_search(module: str) -> Side:
@@ -181,13 +180,6 @@ def our_reader(path: Path) -> Call:
     from nearfar import read
 
     return lambda: read(path).data
-
-
-def pandas_reader(path: Path) -> Call:
-    import pandas
-
-    read = pandas.read_parquet if path.suffix == ".parquet" else pandas.read_csv
-    return lambda: read(path).drop(columns="label").to_numpy()
 
 
 def pillow_reader(path: Path) -> Call:
