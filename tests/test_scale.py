@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 from helpers import blobs, geometry
+from sklearn.datasets import dump_svmlight_file
 from sklearn.exceptions import NotFittedError
 
 MEBIBYTE = 2**20
@@ -204,3 +205,20 @@ def test_wide_text_counts_stay_sparse():
         )
     with pytest.raises(ValueError, match="too large to make dense"):
         nearfar.LSDA().fit(X, y)
+
+
+@pytest.mark.parametrize("from_zero", [False, True])
+def test_the_command_keeps_wide_libsvm_files_sparse(command, from_zero):
+    X, y = word_counts(6400, 100_000, 4)
+    X = X + scipy.sparse.csr_array(([1, 1], ([0, 0], [0, 99_999])), X.shape)
+    X.indices, X.indptr = X.indices.astype("i4"), X.indptr.astype("i4")
+    for name, rows in [("train", slice(6000)), ("many", slice(6000, None)), ("one", [6001])]:
+        dump_svmlight_file(X[rows], y[rows], str(command.folder / name), zero_based=from_zero)
+    assert "kept sparse" in command("fit", "train", "-r", "lda", "-o", "model").stderr
+
+    expected = nearfar.LDA().fit(X[:6000], y[:6000]).transform(X[6000:])
+    for name, rows in [("many", slice(None)), ("one", [1])]:
+        command("transform", "model", name, "-o", "out.npy")
+        np.testing.assert_allclose(np.load(command.folder / "out.npy"), expected[rows], atol=1e-9)
+    found = [row["label"] for row in command.json("predict", "model", "many")["predictions"]]
+    assert np.mean(found == y[6000:].astype(str)) > 0.95

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use nearfar::{Dataset, Labels, Layout};
+use nearfar::{Dataset, Labels, Layout, Model, Samples, SparseSamples};
 use nearfar_io::{Batches, Loaded, ReadOptions};
 
 use crate::console::Console;
@@ -62,6 +62,17 @@ pub(crate) struct Named {
     pub names: Vec<String>,
     /// How the file was understood.
     pub description: String,
+}
+
+/// Samples in a model's space.
+pub(crate) struct Embedded {
+    pub samples: Samples<'static>,
+    pub labels: Option<Labels>,
+    pub names: Vec<String>,
+}
+
+fn classes(labels: Option<Vec<Option<String>>>) -> Option<Labels> {
+    labels.map(Labels::partial).filter(|labels| !labels.names().is_empty())
 }
 
 impl Reading {
@@ -124,6 +135,41 @@ impl Reading {
         }))
     }
 
+    /// The samples and labels of a large file that is mostly zeros, without making it dense.
+    pub fn sparse(
+        &self,
+        path: &Path,
+        expected: Option<&Layout>,
+        console: &Console,
+    ) -> Result<Option<(SparseSamples, Option<Labels>)>> {
+        Ok(nearfar_io::read_sparse(path, &self.options(expected))?.map(|loaded| {
+            console.say(format!("{}: {}", path.display(), loaded.description));
+            (loaded.samples, classes(Some(loaded.labels)))
+        }))
+    }
+
+    /// The samples in a model's space, a batch at a time.
+    pub fn embedded<'a>(
+        &self,
+        path: &'a Path,
+        model: &'a Model,
+        console: &'a Console,
+    ) -> Result<Box<dyn Iterator<Item = Result<Embedded>> + 'a>> {
+        let (layout, context) = (Some(model.layout()), &console.context);
+        if model.takes_sparse()
+            && let Some((samples, labels)) = self.sparse(path, layout, console)?
+        {
+            let names = (1..=samples.rows()).map(|row| row.to_string()).collect();
+            let samples = model.transform_sparse(&samples, context).in_file(path)?;
+            return Ok(Box::new(std::iter::once(Ok(Embedded { samples, labels, names }))));
+        }
+        Ok(Box::new(self.batches(path, layout, console)?.map(move |batch| {
+            let Named { data, names, .. } = batch?;
+            let samples = model.transform(data.samples(), context).in_file(path)?;
+            Ok(Embedded { samples, labels: data.labels().cloned(), names })
+        })))
+    }
+
     /// The same options for a second file, which has its own labels.
     pub fn with_labels(&self, labels: Option<PathBuf>) -> Self {
         Self { labels, ..self.clone() }
@@ -135,7 +181,7 @@ impl Named {
         Loaded { samples, layout, labels, names, description, .. }: Loaded,
         path: &Path,
     ) -> Result<Self> {
-        let data = match labels.map(Labels::partial).filter(|labels| !labels.names().is_empty()) {
+        let data = match classes(labels) {
             Some(labels) => Dataset::new(samples, labels).in_file(path)?,
             None => Dataset::unlabelled(samples),
         };

@@ -21,6 +21,10 @@ pub(crate) struct Supervision {
 }
 
 impl Supervision {
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_none() && self.triplets.is_none()
+    }
+
     pub fn add_to(&self, mut data: Dataset<'static>) -> Result<Dataset<'static>> {
         let row =
             |number: f64| (number >= 1.0 && number.fract() == 0.0).then(|| number as usize - 1);

@@ -255,7 +255,7 @@ impl Draft {
     }
 }
 
-fn account_of_labels<'a>(labels: &'a Labels, source: &str) -> Vec<String> {
+pub fn account_of_labels<'a>(labels: &'a Labels, source: &str) -> Vec<String> {
     let part = |part: &'a [Option<String>]| {
         part.iter().flatten().map(String::as_str).collect::<HashSet<_>>()
     };

@@ -40,12 +40,11 @@ pub enum ArrayInput {
 }
 
 pub fn open(path: &Path) -> Result<Input> {
-    let (mut head, mut stream) = peek(File::open(path)?)?;
+    let (head, stream) = peek(File::open(path)?)?;
     if is_parquet(&head) && path.is_file() {
         return Ok(Input::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
-    } else if head.starts_with(b"\x1f\x8b") {
-        (head, stream) = peek(Unpacked { reader: MultiGzDecoder::new(stream), bytes: 0 })?;
     }
+    let (head, stream) = unpacked(head, stream)?;
     ensure!(!head.is_empty(), "the file is empty.");
     let matlab_version = head.get(124..128).unwrap_or_default();
 
@@ -69,6 +68,20 @@ pub fn open(path: &Path) -> Result<Input> {
         check_is_text(path, &head)?;
         Input::Text(stream)
     })
+}
+
+/// The bytes of a file that may be text, without reading any other kind of file whole.
+pub fn open_text(path: &Path) -> Result<Option<Stream>> {
+    let (head, stream) =
+        peek(File::open(path)?).and_then(|(head, stream)| unpacked(head, stream))?;
+    Ok((!is_parquet(&head) && check_is_text(path, &head).is_ok()).then_some(stream))
+}
+
+fn unpacked(head: Vec<u8>, stream: Stream) -> Result<(Vec<u8>, Stream)> {
+    match head.starts_with(b"\x1f\x8b") {
+        true => peek(Unpacked { reader: MultiGzDecoder::new(stream), bytes: 0 }),
+        false => Ok((head, stream)),
+    }
 }
 
 fn is_parquet(head: &[u8]) -> bool {

@@ -25,6 +25,7 @@ mod model;
 mod options;
 mod photos;
 mod read;
+mod sparse;
 mod splits;
 mod table;
 mod text;
@@ -42,5 +43,6 @@ pub use model::{
 };
 pub use options::ReadOptions;
 pub use read::read;
+pub use sparse::{LoadedSparse, read_sparse};
 pub use splits::read_splits;
 pub use write::{write_arrays, write_atomically, write_batches, write_samples};

@@ -35,7 +35,7 @@ pub(crate) fn read_samples(path: &Path, request: Request) -> Result<Loaded> {
         Input::Text(stream) => {
             let blocks = Blocks::new(stream)?;
             if array::libsvm::is_libsvm(blocks.first()) {
-                return array::libsvm::load(blocks, request);
+                return array::libsvm::Lines::read(blocks, request.options)?.load(request);
             } else if arff::is_arff(blocks.first()) {
                 arff::read(blocks)?
             } else {

@@ -70,27 +70,34 @@ impl Fit {
             )));
         }
 
-        // A fit holds the samples, and about as much again for its gallery and its work.
-        let bytes = self.reading.bytes_to_hold(&self.data)?;
-        let room = console.context.check_memory(2 * bytes, "a fit on all of its samples at once");
-        let plain = self.false_accept.is_none() && self.unlabelled.is_none();
-        let model = match room {
-            _ if recipe.streams() && plain && bytes > 0 && (self.no_gallery || room.is_err()) => {
-                self.fit_in_batches(&recipe, console)?
-            }
-            Err(cause) => {
-                return Err(nearfar_io::Error::new(
-                    &self.data,
-                    format!("{cause}. pca, lda, mmc and rca can read it in batches"),
-                )
-                .into());
-            }
-            Ok(()) => self.fit_whole(&recipe, console)?,
-        };
+        let model = self.fit(&recipe, console)?;
         console.write(|| Ok(nearfar_io::save_model(&model, &self.output)?))?;
         console.note_all(&model.summary().notes);
         console.say(format!("wrote {}", self.output.display()));
         inspect::show_model(&model, false, console)
+    }
+
+    /// Sparse, in batches or whole, as the recipe and the memory allow.
+    fn fit(&self, recipe: &Recipe, console: &Console) -> Result<Model> {
+        let plain =
+            self.false_accept.is_none() && self.unlabelled.is_none() && self.supervision.is_empty();
+        if plain
+            && recipe.takes_sparse()
+            && let Some((samples, labels)) = self.reading.sparse(&self.data, None, console)?
+        {
+            return recipe
+                .fit_sparse(&samples, labels.as_ref(), !self.no_gallery, &console.context)
+                .in_file(&self.data);
+        }
+        // A fit holds the samples, and about as much again for its gallery and its work.
+        let bytes = self.reading.bytes_to_hold(&self.data)?;
+        let room = console.context.check_memory(2 * bytes, "a fit on all of its samples at once");
+        if recipe.streams() && plain && bytes > 0 && (self.no_gallery || room.is_err()) {
+            return self.fit_in_batches(recipe, console);
+        }
+        let advice = "pca, lda, mmc and rca can read it in batches";
+        room.map_err(|cause| nearfar_io::Error::new(&self.data, format!("{cause}. {advice}")))?;
+        self.fit_whole(recipe, console)
     }
 
     fn fit_whole(&self, recipe: &Recipe, console: &Console) -> Result<Model> {

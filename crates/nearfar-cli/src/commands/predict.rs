@@ -8,7 +8,7 @@ use serde_json::json;
 use super::positive;
 use crate::console::Console;
 use crate::error::InFile;
-use crate::input::{Named, Reading};
+use crate::input::{Embedded, Reading};
 use crate::table::{Table, rounded};
 use crate::{Error, Result};
 
@@ -64,14 +64,14 @@ impl Predict {
             (self.top.unwrap_or(1), Printer { console, held: Vec::new(), started: false });
         let (mut right, mut judged) = (0, 0);
         for path in &self.data {
-            for batch in self.reading.batches(path, Some(model.layout()), console)? {
-                let Named { data, names, .. } = batch?;
+            for batch in self.reading.embedded(path, &model, console)? {
+                let Embedded { samples, labels, names } = batch?;
                 let found = model
-                    .rank(data.samples(), self.k, top.max(2), &console.context)
+                    .rank_embedded(&samples, self.k, top.max(2), &console.context)
                     .in_file(path)?;
                 for (row, (sample, prediction)) in names.into_iter().zip(found).enumerate() {
-                    let truth = data
-                        .labels()
+                    let truth = labels
+                        .as_ref()
                         .and_then(|labels| labels.name(row))
                         .filter(|truth| known.find(truth).is_some());
                     judged += usize::from(truth.is_some());

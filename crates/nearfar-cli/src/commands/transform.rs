@@ -7,8 +7,7 @@ use serde_json::json;
 use super::check_output;
 use crate::Result;
 use crate::console::Console;
-use crate::error::InFile;
-use crate::input::{Named, Reading};
+use crate::input::{Embedded, Reading};
 
 /// Write samples in a model's learned space
 #[derive(Args)]
@@ -33,19 +32,17 @@ impl Transform {
         check_output(&self.output, &[&self.model, &self.data])?;
         let model = nearfar_io::load_model(&self.model)?;
         let mut rows = 0;
-        let embed = |batch: Result<Named>| {
-            let data = batch?.data;
-            rows += data.samples().rows();
-            let names = |labels: &Labels| {
+        let mut columns = |Embedded { samples, labels, .. }| {
+            rows += samples.rows();
+            let names = |labels: Labels| {
                 (0..labels.rows()).map(|row| labels.name(row).map(String::from)).collect()
             };
-            Ok((
-                model.transform(data.samples(), &console.context).in_file(&self.data)?,
-                data.labels().map(names),
-            ))
+            (samples, labels.map(names))
         };
-        let batches = self.reading.batches(&self.data, Some(model.layout()), console)?;
-        console.write(|| nearfar_io::write_batches(&self.output, batches.map(embed)))?;
+        let batches = self.reading.embedded(&self.data, &model, console)?;
+        console.write(|| {
+            nearfar_io::write_batches(&self.output, batches.map(|batch| batch.map(&mut columns)))
+        })?;
 
         let (dimension, output) = (model.dimension(), self.output.display().to_string());
         let answer = json!({ "output": output, "rows": rows, "dimension": dimension });

@@ -1,14 +1,16 @@
 //! LIBSVM and SVMlight: a label, then `index:value` for each feature that is not zero.
 
-use nearfar::Samples;
+use nearfar::{Samples, SparseSamples};
 
 use super::sparse;
 use crate::draft::{Draft, Found, Loaded, Request};
 use crate::error::{Error, Result, bail, ensure};
 use crate::label::{self, Labels};
-use crate::limits;
 use crate::text::{Block, Blocks};
 use crate::wording::quoted;
+use crate::{ReadOptions, limits};
+
+pub const LABELS_FROM: &str = "the start of each line";
 
 /// Whether most of the first lines that have more than a label go on with `index:value` alone.
 pub fn is_libsvm(block: &Block) -> bool {
@@ -20,38 +22,80 @@ pub fn is_libsvm(block: &Block) -> bool {
     2 * lines.iter().filter(|&&fits| fits).count() > lines.len()
 }
 
-pub fn load(blocks: Blocks, request: Request) -> Result<Loaded> {
-    request.options.refuse_columns("LIBSVM files")?;
-    let (mut labels, mut entries) = (Labels::new(), Vec::new());
-    for block in blocks {
-        for line in block?.lines(b'#') {
-            let (number, line) = line?;
-            let row = limits::ROWS.check(labels.len())?;
-            let label = read_line(line, row, &mut entries);
-            labels.push(label.map_err(|error| error.at(format!("line {number}")))?);
+/// Whether few of the first lines' values are written.
+pub fn is_sparse(block: &Block) -> bool {
+    let lines = || block.lines(b'#').flatten().take(100);
+    let indices =
+        || lines().flat_map(|(_, line)| words(line).filter_map(pair)).map(|entry| entry.0);
+    10 * indices().count() < lines().count().saturating_mul(indices().max().unwrap_or(0))
+}
+
+pub struct Lines {
+    pub labels: Labels,
+    /// Rows and columns from 0, rising, with their values.
+    entries: Vec<(u32, u32, f64)>,
+    pub width: usize,
+    from_zero: bool,
+}
+
+impl Lines {
+    pub fn read(blocks: Blocks, options: &ReadOptions) -> Result<Self> {
+        options.refuse_columns("LIBSVM files")?;
+        let (mut labels, mut entries) = (Labels::new(), Vec::new());
+        for block in blocks {
+            for line in block?.lines(b'#') {
+                let (number, line) = line?;
+                let row = limits::ROWS.check(labels.len())?;
+                let label = read_line(line, row, &mut entries);
+                labels.push(label.map_err(|error| error.at(format!("line {number}")))?);
+            }
         }
+
+        // Indices count from 1, unless there is a 0. A model remembers that in its column names,
+        // because its probes may happen to have no index 0.
+        let expected = options.expected.as_ref();
+        let model_from_zero =
+            expected.and_then(|layout| layout.columns.as_ref()?.first()?.parse().ok());
+        let from_zero = model_from_zero == Some(0) || entries.iter().any(|entry| entry.1 == 0);
+        entries.iter_mut().for_each(|entry| entry.1 -= u32::from(!from_zero));
+        let used = entries.iter().map(|entry| entry.1 as usize + 1).max().unwrap_or(0);
+        let width = limits::COLUMNS.check(used.max(options.expected_features().unwrap_or(0)))?;
+        Ok(Self { labels, entries, width, from_zero })
     }
 
-    // Indices count from 1, unless there is a 0. A model remembers that in its column names,
-    // because its probes may happen to have no index 0.
-    let expected = request.options.expected.as_ref();
-    let model_from_zero =
-        expected.and_then(|layout| layout.columns.as_ref()?.first()?.parse().ok());
-    let from_zero = model_from_zero == Some(0) || entries.iter().any(|entry| entry.1 == 0);
-    let first = u32::from(!from_zero);
-    let used = entries.iter().map(|entry| (entry.1 - first) as usize + 1).max().unwrap_or(0);
-    let width = limits::COLUMNS.check(used.max(expected.map_or(0, |layout| layout.features)))?;
-
-    let entries =
-        entries.into_iter().map(|(row, at, value)| (row.into(), (at - first).into(), value));
-    let values = sparse::from_entries([labels.len(), width], entries)?.into_numbers()?;
-    let mut draft = Draft::new("LIBSVM", Samples::new(values, width)?);
-    draft.labels = Found::Labels(labels, "the start of each line".into());
-    if from_zero {
-        draft.columns = Some((0..width).map(|index| index.to_string()).collect());
-        draft.notes.push("indices count from 0".into());
+    fn column_names(&self) -> Option<Vec<String>> {
+        self.from_zero.then(|| (0..self.width).map(|index| index.to_string()).collect())
     }
-    draft.finish(request)
+
+    pub fn load(self, request: Request) -> Result<Loaded> {
+        let columns = self.column_names();
+        let entries =
+            self.entries.into_iter().map(|(row, at, value)| (row.into(), at.into(), value));
+        let values =
+            sparse::from_entries([self.labels.len(), self.width], entries)?.into_numbers()?;
+        let draft = Draft {
+            labels: Found::Labels(self.labels, LABELS_FROM.into()),
+            notes: Vec::from_iter(self.from_zero.then(|| "indices count from 0".into())),
+            columns,
+            ..Draft::new("LIBSVM", Samples::new(values, self.width)?)
+        };
+        draft.finish(request)
+    }
+
+    pub fn sparse_samples(&self) -> Result<SparseSamples> {
+        let start = |row| self.entries.partition_point(|entry| (entry.0 as usize) < row);
+        let (places, values) = self.entries.iter().map(|&(_, at, value)| (at, value)).unzip();
+        let samples = SparseSamples::new(
+            (0..=self.labels.len()).map(start).collect(),
+            places,
+            values,
+            self.width,
+        )?;
+        Ok(match self.column_names() {
+            Some(names) => samples.with_names(names)?,
+            None => samples,
+        })
+    }
 }
 
 /// Adds the line's entries as row, index and value, and returns its label.

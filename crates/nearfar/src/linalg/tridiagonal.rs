@@ -60,11 +60,12 @@ impl Tridiagonal {
         let mut found: Vec<f64> = Vec::with_capacity(side * values.len());
         for &value in values {
             let factors = self.factor(value);
+            let distant = values.partition_point(|larger| larger - value >= CLUSTER_GAP);
             let mut vector: Vec<f64> = (0..side).map(|_| random.random::<f64>() - 0.5).collect();
             let converged = (0..6).any(|round| {
                 solve(&factors, &mut vector);
                 // Twice, since the first pass may cancel nearly all of the vector.
-                let earlier = found.chunks_exact(side);
+                let earlier = found[distant * side..].chunks_exact(side);
                 vectorized!(for other in earlier.clone().chain(earlier) {
                     let overlap = kernels::dot(other, &vector);
                     kernels::add_scaled(&mut vector, -overlap, other);

@@ -18,6 +18,7 @@ pub struct SparseSamples {
     places: Vec<u32>,
     values: Vec<f64>,
     columns: usize,
+    names: Option<Vec<String>>,
 }
 
 impl SparseSamples {
@@ -37,7 +38,7 @@ impl SparseSamples {
             Data,
             "the parts of the sparse matrix do not fit together"
         );
-        let samples = Self { starts, places, values, columns };
+        let samples = Self { starts, places, values, columns, names: None };
         for row in 0..samples.rows() {
             let mut least = 0;
             for (column, value) in samples.row(row) {
@@ -58,6 +59,18 @@ impl SparseSamples {
             }
         }
         Ok(samples)
+    }
+
+    /// Names the columns, for the layout of a model that is fitted on them.
+    pub fn with_names(self, names: Vec<String>) -> Result<Self> {
+        ensure!(
+            names.len() == self.columns,
+            Data,
+            "{} names do not fit {} columns",
+            names.len(),
+            self.columns
+        );
+        Ok(Self { names: Some(names), ..self })
     }
 
     /// The number of samples.
@@ -89,7 +102,7 @@ impl SparseSamples {
             .map(|column| entries.partition_point(|entry| (entry.0 as usize) < column))
             .collect();
         let (places, values) = entries.into_iter().map(|(_, row, value)| (row, value)).unzip();
-        Self { starts, places, values, columns: self.rows() }
+        Self { starts, places, values, columns: self.rows(), names: None }
     }
 
     /// This matrix times a dense one.
@@ -160,7 +173,8 @@ impl Recipe {
         (training.untouched, training.features) = (false, samples.columns());
         chain.extend(rest, &training, context)?;
 
-        let layout = Layout { features: samples.columns(), ..Layout::default() };
+        let layout =
+            Layout { features: samples.columns(), columns: samples.names.clone(), image: None };
         let mut model =
             Model::new(self.text(), chain.resolved(), chain.fitted, layout, rows, context);
         if let Some(labels) = labels.filter(|_| gallery) {
