@@ -16,7 +16,7 @@ from jobs import JOBS
 from sides import OLD_PEERS
 
 # A call is repeated until this much time has gone, and its best time counts.
-BUDGET_SECONDS = 1.0
+BUDGET_SECONDS = 0.5
 MOST_RUNS = 200
 
 # A call may take three times its samples, and this much.

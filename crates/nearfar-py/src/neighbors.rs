@@ -15,8 +15,8 @@ pub fn neighbors<'py>(
 ) -> PyResult<[Array<'py>; 2]> {
     let (gallery, queries) = (gallery.samples()?, queries.samples()?);
     let search = |context: &_| Ok(nearfar::neighbors(&gallery, &queries, k, context)?);
-    // So small a search is never shared out, and waking a thread would cost as much as it does.
-    let alone = gallery.rows() * (gallery.columns() + 8) <= 3000 && queries.rows() <= 40;
+    // Waking a thread would cost as much as such a search does.
+    let alone = NeighborIndex::is_trifling(&gallery, queries.rows());
     let found = if alone { job.run_here(python, search)? } else { job.run(python, search)? };
     distances_and_rows(python, &found, k)
 }

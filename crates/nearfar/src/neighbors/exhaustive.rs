@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Neighbors, Search, Want};
 use crate::kernels::{self, vectorized};
-use crate::parallel;
+use crate::{Samples, linalg, parallel};
 
 /// Rows of a gallery are dealt into this many groups, whose nearest members bound a short list.
 const GROUPS: usize = 16;
@@ -13,7 +13,7 @@ pub(super) fn search(search: &Search) -> Neighbors {
     let (gallery, queries) = (search.gallery, search.queries.rows());
     // Rows too short for a vector are measured side by side, which sums in the same order.
     let by_column = (gallery.columns() < kernels::LANES && queries > 8)
-        .then(|| crate::linalg::as_rows(&gallery.to_f64(), gallery.columns()).to_owned());
+        .then(|| linalg::as_rows(&gallery.to_f64(), gallery.columns()).to_owned());
     let part = |queries: std::ops::Range<usize>| {
         let (mut point, mut distances) = (vec![0.0; gallery.columns()], vec![0.0; gallery.rows()]);
         let (mut found, mut list) = (Neighbors::new(), Vec::new());
@@ -35,12 +35,17 @@ pub(super) fn search(search: &Search) -> Neighbors {
         }
         found
     };
-    let grain = (1 << 18) / (gallery.rows() * (gallery.columns() + 30) + 1) + 1;
+    let grain = grain(gallery);
     if queries <= grain {
         return part(0..queries);
     }
     let parts: Vec<_> = parallel::blocks(0..queries, grain).collect();
     Neighbors::concatenated(parts.into_par_iter().map(part).collect::<Vec<_>>())
+}
+
+/// The queries that are worth handing to a thread.
+pub(super) fn grain(gallery: &Samples) -> usize {
+    (1 << 18) / (gallery.rows() * (gallery.columns() + 30) + 1) + 1
 }
 
 /// An entry is a squared distance's bits, which order as the numbers do, above its row.

@@ -54,6 +54,11 @@ impl<'a> NeighborIndex<'a> {
         Self::for_queries(gallery, queries)
     }
 
+    /// Whether [`neighbors`] takes only microseconds for so few queries, and starts no parallel work.
+    pub fn is_trifling(gallery: &Samples, queries: usize) -> bool {
+        !Index::is_worthwhile(gallery, queries) && queries.max(1) < exhaustive::grain(gallery)
+    }
+
     fn for_queries(gallery: Samples<'a>, queries: usize) -> Result<Self> {
         let named = |error: Error| error.within("gallery");
         if !Index::is_worthwhile(&gallery, queries) {
