@@ -15,9 +15,11 @@ from job import Job
 from jobs import JOBS
 from sides import OLD_PEERS
 
-# A call is repeated until this much time has gone, and its best time counts.
+# A call is repeated until the budget has gone, and its best time counts. The first runs pay for
+# fresh memory, so there are a few more unless the call is slow.
 BUDGET_SECONDS = 0.5
-MOST_RUNS = 200
+SLOW_SECONDS = 3.0
+FEWEST_RUNS, MOST_RUNS = 5, 200
 
 # A call may take three times its samples, and this much.
 FIXED_MEGABYTES = 256
@@ -46,7 +48,9 @@ def work(job: Job, side: str, *extra: int) -> None:
     call = (job.peers | {"nearfar": job.ours})[side](*job.data(), *extra)
     Path("/proc/self/clear_refs").write_text("5")
     before, times = resident("VmRSS"), list[float]()
-    while sum(times) < BUDGET_SECONDS and len(times) < MOST_RUNS:
+    while len(times) < MOST_RUNS and sum(times) < (
+        SLOW_SECONDS if len(times) < FEWEST_RUNS else BUDGET_SECONDS
+    ):
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)

@@ -353,7 +353,7 @@ GRID = [
         for name in ("Isolet", "COIL20", "letter")
         for stage in ("pairs", "triplets")
     ),
-    pca("deep features", with_probes(SETS["deep features"]), 957, "full covariance_eigh"),
+    pca("deep features", with_probes(SETS["deep features"]), 900, "full covariance_eigh"),
     table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0]),
     *(table_file(f"Isolet{suffix}", lambda: SETS["Isolet"]()[0]) for suffix in files.WRITERS),
     *map(photo_folder, ["gif", "bmp", "tif"]),

@@ -216,7 +216,7 @@ class LPP(Stage):
         the best leave-one-out likelihood, at most 0.25.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -288,7 +288,7 @@ class SLPP(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -358,7 +358,7 @@ class NPE(Stage):
         the best leave-one-out likelihood, at most 0.25.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -455,7 +455,7 @@ class UDP(Stage):
         the best leave-one-out likelihood, at most 0.25.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     random_state : RandomState
         The seed of every random choice. None is 0.
     n_jobs : int | None
@@ -517,7 +517,7 @@ class CMVM(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -589,7 +589,7 @@ class MFA(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -668,7 +668,7 @@ class LDE(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -746,7 +746,7 @@ class LFDA(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -823,7 +823,7 @@ class LSDA(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -903,7 +903,7 @@ class LMMDE(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -978,7 +978,7 @@ class LGEMMC(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1056,7 +1056,7 @@ class LADP(Stage):
         of the stage's own scatter. 0 ignores those rows.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1179,7 +1179,7 @@ class LMNN(Stage):
         median column's.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState
@@ -1234,8 +1234,7 @@ class NCA(Stage):
     """Neighbourhood components analysis (Goldberger et al., 2004): the best expected leave-one-out
     accuracy of a neighbour drawn at random, nearer ones more often.
 
-    Beyond 400 samples, each draws among its nearest: 160,000 pairs in all, and at least 64
-    each.
+    Beyond 400 samples, each draws among its nearest 64.
 
     Parameters
     ----------
@@ -1251,7 +1250,7 @@ class NCA(Stage):
         median column's.
     exact : bool | Literal["auto"]
         true never approximates, and false does wherever that is quicker. auto approximates
-        beyond 100,000 rows, and says so.
+        graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
     unlabelled : Hashable
         The label, such as -1, that marks a row as having none.
     random_state : RandomState

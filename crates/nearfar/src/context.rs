@@ -8,7 +8,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::error::{Error, Result, ensure};
 
-/// Beyond this many rows, a stage approximates unless it is told to be exact.
+/// Beyond this many rows, a graph is approximate unless its stage is told to be exact.
 pub(crate) const LARGE_ROWS: usize = 100_000;
 
 /// Watches long work. Any thread may call it.

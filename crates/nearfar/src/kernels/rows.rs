@@ -59,14 +59,15 @@ pub(crate) fn exp_negative(x: f64) -> f64 {
     // Adding this rounds to an integer and leaves it in the low bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     const FACTORIALS: [f64; 12] =
-        [39916800., 3628800., 362880., 40320., 5040., 720., 120., 24., 6., 2., 1., 1.];
+        [1., 1., 2., 6., 24., 120., 720., 5040., 40320., 362880., 3628800., 39916800.];
     let x = if x < 300.0 { -x } else { -300.0 };
     let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
     let rest = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
-    let mut series = 1.0 / FACTORIALS[0];
-    for factorial in &FACTORIALS[1..] {
-        series = series * rest + 1.0 / factorial;
-    }
+    // In groups whose products need not wait for each other (Estrin).
+    let (square, fourth) = (rest * rest, (rest * rest) * (rest * rest));
+    let two = |n: usize| 1.0 / FACTORIALS[n] + 1.0 / FACTORIALS[n + 1] * rest;
+    let four = |n: usize| two(n) + two(n + 2) * square;
+    let series = four(0) + (four(4) + four(8) * fourth) * fourth;
     f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
 }
 

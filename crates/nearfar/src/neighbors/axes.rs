@@ -2,6 +2,7 @@
 //! The decision affects only speed: any orthonormal axes give valid bounds.
 
 use faer::{Mat, MatRef};
+use rayon::prelude::*;
 
 use crate::Context;
 use crate::data::Centred;
@@ -72,7 +73,8 @@ fn principal(rows: MatRef<f64>, count: usize) -> Option<(Mat<f64>, Mat<f64>)> {
 /// For each stage, the share of pairs whose bound is below the query's nearest distance.
 fn survival(sample: &[f64], coordinates: Mat<f64>, stages: &[usize]) -> Vec<f64> {
     let rows: Vec<&[f64]> = sample.chunks_exact(sample.len() / SAMPLE_ROWS).collect();
-    let queries = (0..TRIAL_QUERIES).map(|query| query * SAMPLE_ROWS / TRIAL_QUERIES + 1);
+    let queries =
+        (0..TRIAL_QUERIES).into_par_iter().map(|query| query * SAMPLE_ROWS / TRIAL_QUERIES + 1);
     let others = |query: usize| (0..SAMPLE_ROWS).filter(move |&row| row != query);
     let distance = |a: &[f64], b: &[f64]| vectorized!(kernels::squared_distance(a, b));
     let nearest =
@@ -90,5 +92,5 @@ fn survival(sample: &[f64], coordinates: Mat<f64>, stages: &[usize]) -> Vec<f64>
             |&(query, nearest)| others(query).filter(|&row| bound(row, query) <= nearest).count();
         nearest.iter().map(survivors).sum::<usize>() as f64 / (TRIAL_QUERIES * SAMPLE_ROWS) as f64
     };
-    stages.iter().map(share).collect()
+    stages.par_iter().map(share).collect()
 }

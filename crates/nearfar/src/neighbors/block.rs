@@ -12,19 +12,23 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub fn new(rows: &[usize], sketches: &[f32], sketcher: &Sketcher) -> Self {
+    /// `sketch` is asked for a panel's rows at a time, so that their sketches stay in cache.
+    pub fn new(rows: &[usize], sketcher: &Sketcher, sketch: impl Fn(&[usize]) -> Vec<f32>) -> Self {
         let (length, width) = (sketcher.length(), kernels::panel_width(sketcher.arch));
-        let mut panels = vec![0.0; rows.len().next_multiple_of(width) * length];
-        for (panel, sketches) in
-            panels.chunks_mut(width * length).zip(sketches.chunks(width * length))
-        {
+        let mut panels = Vec::with_capacity(rows.len().next_multiple_of(width) * length);
+        let (mut leads, mut largest_norm) = (Vec::with_capacity(rows.len()), 0.0_f32);
+        for sketches in rows.chunks(width).map(sketch) {
+            let start = panels.len();
+            panels.resize(start + width * length, 0.0);
+            let panel = &mut panels[start..];
             // Padding is so far away that it seldom reaches the sink.
             panel[NORM * width..][..width].fill(-PASS_ALL / 4.0);
-            interleave(sketches, length, panel, width);
+            interleave(&sketches, length, panel, width);
+            for sketch in sketches.chunks_exact(length) {
+                leads.push(sketcher.lead(sketch));
+                largest_norm = largest_norm.max(sketch[NORM]);
+            }
         }
-        let each = || sketches.chunks_exact(length);
-        let leads: Vec<_> = each().map(|sketch| sketcher.lead(sketch)).collect();
-        let largest_norm = each().map(|sketch| sketch[NORM]).fold(0.0, f32::max);
         Self { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
     }
 

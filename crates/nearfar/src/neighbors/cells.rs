@@ -48,7 +48,7 @@ impl Cells {
             let (excesses, rows): (Vec<f32>, Vec<usize>) = rows.into_iter().unzip();
             let mut tiers =
                 excesses.chunks(TIER_ROWS).map(|tier| tier.iter().sum::<f32>() / tier.len() as f32);
-            let block = Block::new(&rows, &sketcher.sketches(samples, &rows), &sketcher);
+            let block = Block::new(&rows, &sketcher, |rows| sketcher.sketches(samples, rows));
             (block, (centre, std::array::from_fn(|_| tiers.next().unwrap_or(f32::NAN))))
         };
         let (blocks, (centres, excesses)): (_, (Vec<_>, _)) =

@@ -51,7 +51,7 @@ impl Index {
         let sketcher = Sketcher::new(gallery, queries, arch);
         let arranged = Arranged::new(&sketcher, gallery.samples, 16);
         let size = (BLOCK_WORDS / sketcher.length()).clamp(1, BLOCK_ROWS).next_power_of_two();
-        let block = |rows: &[usize]| Block::new(rows, &arranged.sketches(rows), &sketcher);
+        let block = |rows: &[usize]| Block::new(rows, &sketcher, |rows| arranged.sketches(rows));
         let blocks =
             arranged.order.par_chunks(size.max(kernels::panel_width(arch))).map(block).collect();
         Self { sketcher, blocks }

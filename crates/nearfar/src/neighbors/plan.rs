@@ -33,14 +33,15 @@ impl<'a> Plan<'a> {
     pub fn new(cells: &'a Cells, search: &'a Search<'a>, weight: f32) -> Self {
         let (sketcher, count) = (&cells.index.sketcher, cells.excesses.len());
         let blocks = count.div_ceil(BLOCK_ROWS).next_multiple_of(SAMPLING).min(count);
-        let block = |first: usize| {
-            let rows: Vec<usize> = (first..count).step_by(blocks).collect();
-            let mut sketches = sketcher.sketches(&cells.centres, &rows);
-            for (sketch, &cell) in sketches.chunks_mut(sketcher.length()).zip(&rows) {
+        let sketch = |numbers: &[usize]| {
+            let mut sketches = sketcher.sketches(&cells.centres, numbers);
+            for (sketch, &cell) in sketches.chunks_mut(sketcher.length()).zip(numbers) {
                 sketch[NORM] += weight * cells.excesses[cell][0];
             }
-            Block::new(&rows, &sketches, sketcher)
+            sketches
         };
+        let block =
+            |first| Block::new(&Vec::from_iter((first..count).step_by(blocks)), sketcher, sketch);
         let classes = search.rivals_of.map(|codes| {
             let only_class = |Block { rows, .. }: &Block| {
                 Some(codes[rows[0]]).filter(|&class| rows.iter().all(|&row| codes[row] == class))

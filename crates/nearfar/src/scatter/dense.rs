@@ -11,7 +11,8 @@ use crate::kernels::{self, vectorized};
 use crate::linalg::{self, as_rows, as_rows_mut};
 use crate::parallel::{self, Summable};
 
-/// Weights in one tile: small enough to stay in the processor's cache.
+/// Weights in one tile: small enough to stay in the processor's cache, if that leaves it enough rows
+/// for an efficient product.
 const TILE_WEIGHTS: usize = 1 << 18;
 
 /// A set of samples in which every pair is linked.
@@ -36,7 +37,7 @@ impl Clique {
     }
 
     fn tile_rows(&self) -> usize {
-        (TILE_WEIGHTS / self.size()).clamp(48, 256)
+        (TILE_WEIGHTS / self.size()).clamp(96, 256)
     }
 
     /// The coordinates of some members.

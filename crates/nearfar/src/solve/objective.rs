@@ -58,6 +58,13 @@ struct Pull {
     weight: f64,
 }
 
+/// Pulls by the range of rows that holds their far end. Each thread has one such range.
+type Pulls = Vec<Vec<Pull>>;
+
+fn rows_of_a_thread(rows: usize) -> usize {
+    rows.div_ceil(rayon::current_num_threads()).max(BLOCK_ROWS)
+}
+
 impl Objective<'_> {
     /// The points after the map L, with zero columns added up to a whole number of vectors.
     pub fn embed(&self, map: &Mat<f64>) -> Samples<'static> {
@@ -80,7 +87,7 @@ impl Objective<'_> {
         let mut forces = vec![0.0; embedded.len()];
         let blocks =
             forces.par_chunks_mut(BLOCK_ROWS * width).zip(candidates.lists.par_chunks(BLOCK_ROWS));
-        let (losses, pulls): (Vec<f64>, Vec<Vec<Pull>>) = blocks
+        let (losses, pulls): (Vec<f64>, Vec<Pulls>) = blocks
             .enumerate()
             .map(|(block, (forces, lists))| {
                 self.measure(&embedded, block * BLOCK_ROWS, lists, forces)
@@ -104,10 +111,12 @@ impl Objective<'_> {
         first: usize,
         lists: &[Vec<u32>],
         forces: &mut [f64],
-    ) -> (f64, Vec<Pull>) {
+    ) -> (f64, Pulls) {
         let width = forces.len() / lists.len();
         let point = |row: u32| &embedded[row as usize * width..][..width];
-        let (mut loss, mut pulls, mut distances) = (0.0, Vec::new(), Vec::new());
+        let (rows, mut loss, mut distances) = (embedded.len() / width, 0.0, Vec::new());
+        let share = rows_of_a_thread(rows) as u32;
+        let mut pulls: Pulls = (0..rows.div_ceil(share as usize)).map(|_| Vec::new()).collect();
         for ((from, others), force) in
             (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width))
         {
@@ -119,7 +128,7 @@ impl Objective<'_> {
             vectorized!(for (&weight, &to) in distances.iter().zip(others) {
                 if weight != 0.0 {
                     add_difference(force, weight, point(from), point(to));
-                    pulls.push(Pull { from, to, weight });
+                    pulls[(to / share) as usize].push(Pull { from, to, weight });
                 }
             });
         }
@@ -147,17 +156,14 @@ impl Surface for Objective<'_> {
 
 /// Adds each pull's reaction to its far end. A thread owns a range of rows and meets the pulls on
 /// each in the same order, however the ranges are cut.
-fn react(embedded: &[f64], width: usize, pulls: &[Vec<Pull>], forces: &mut [f64]) {
+fn react(embedded: &[f64], width: usize, pulls: &[Pulls], forces: &mut [f64]) {
     let point = |row: u32| &embedded[row as usize * width..][..width];
-    let share = (forces.len() / width).div_ceil(rayon::current_num_threads()).max(BLOCK_ROWS);
+    let share = rows_of_a_thread(forces.len() / width);
     forces.par_chunks_mut(share * width).enumerate().for_each(|(part, forces)| {
         vectorized!(for pulls in pulls {
-            for pull in pulls {
-                let place = (pull.to as usize).wrapping_sub(part * share);
-                if place < share {
-                    let force = &mut forces[place * width..][..width];
-                    add_difference(force, pull.weight, point(pull.to), point(pull.from));
-                }
+            for pull in &pulls[part] {
+                let force = &mut forces[(pull.to as usize - part * share) * width..][..width];
+                add_difference(force, pull.weight, point(pull.to), point(pull.from));
             }
         });
     });

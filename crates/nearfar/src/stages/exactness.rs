@@ -4,10 +4,13 @@ use crate::Context;
 /// The rows that a method whose cost is quadratic learns from when it approximates.
 const SAMPLE_ROWS: usize = 30_000;
 
+/// Beyond this many rows, such a method takes a sample unless it is told to be exact.
+const QUADRATIC_ROWS: usize = 75_000;
+
 parameters! {
     pub struct Exactness {
         /// true never approximates, and false does wherever that is quicker. auto approximates
-        /// beyond 100,000 rows, and says so.
+        /// graphs beyond 100,000 rows and all pairs beyond 75,000, and says so.
         exact: Option<bool> = None;
     }
 }
@@ -16,7 +19,8 @@ impl Training<'_> {
     /// A sample to learn from in place of these rows, if work that grows as the square of `rows`
     /// is to be approximated.
     pub fn sample_at_scale(&self, rows: usize, context: &Context) -> Option<Training<'static>> {
-        (context.approximates(rows) && self.originals > SAMPLE_ROWS).then(|| {
+        let approximates = context.exactness().map_or(rows > QUADRATIC_ROWS, |exact| !exact);
+        (approximates && self.originals > SAMPLE_ROWS).then(|| {
             let sample = self.select(&self.sample(SAMPLE_ROWS, context));
             context.note(format!("approximated from a sample of {} rows", sample.rows()));
             sample

@@ -1,3 +1,5 @@
+use rayon::prelude::*;
+
 use super::Metric;
 use crate::error::Result;
 use crate::neighbors::{self, Among, FindRivals, Want};
@@ -58,7 +60,7 @@ impl Hinge<'_> {
                 .map(|(target, _)| embedded.squared_distance(target, &point))
                 .fold(0.0, f64::max)
         };
-        (0..targets.queries()).map(reach).collect()
+        (0..targets.queries()).into_par_iter().with_min_len(1024).map(reach).collect()
     }
 
     pub fn unit_of(reaches: &[f64]) -> f64 {

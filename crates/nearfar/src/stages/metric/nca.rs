@@ -6,9 +6,9 @@ use crate::solve::{Candidates, Loss};
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Samples};
 
-/// A set of up to 400 samples weighs all of its pairs.
-const MOST_PAIRS: usize = 160_000;
-const FEWEST_CANDIDATES: usize = 64;
+/// A set of up to this many samples weighs all of its pairs.
+const SMALL_SET: usize = 400;
+const CANDIDATES: usize = 64;
 
 /// A pair that is less likely than this adds nothing to the gradient.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -17,7 +17,7 @@ parameters! {
     /// Neighbourhood components analysis (Goldberger et al., 2004): the best expected leave-one-out
     /// accuracy of a neighbour drawn at random, nearer ones more often.
     ///
-    /// Beyond 400 samples, each draws among its nearest: 160,000 pairs in all, and at least 64 each.
+    /// Beyond 400 samples, each draws among its nearest 64.
     pub struct Nca {}
 }
 
@@ -43,8 +43,7 @@ impl Loss for ExpectedError<'_> {
 
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {
         let rows = embedded.rows();
-        let most = (MOST_PAIRS / rows).max(FEWEST_CANDIDATES);
-        if most + 1 >= rows || context.exactness() == Some(true) {
+        if rows <= SMALL_SET || context.exactness() == Some(true) {
             context.check_memory(24 * rows * rows, &format!("all pairs of {rows} samples"))?;
             let others = |row| (0..rows as u32).filter(|&other| other != row).collect();
             return Ok(Candidates {
@@ -53,7 +52,7 @@ impl Loss for ExpectedError<'_> {
             });
         }
         let found =
-            neighbors::among(embedded, None, Among::All, &|_| Want::nearest(most), context)?;
+            neighbors::among(embedded, None, Among::All, &|_| Want::nearest(CANDIDATES), context)?;
         let left_out = |row: usize| (found.squared_distances(row)[0] - found.reach(row)).exp();
         let truncated = (0..rows).map(left_out).sum::<f64>() > 1e-3 * rows as f64;
         Ok(Candidates { lists: (0..rows).map(|row| found.rows(row).to_vec()).collect(), truncated })

@@ -22,22 +22,21 @@ impl Spectral for Ladp {
         let empty = || (vec![0.0; rows], vec![0.0; rows]);
         let (adjacency, (near_degrees, kin_degrees)) =
             scatter::all_pairs(data, empty, |row, entries, degrees| {
-                mark_neighbours(row, entries, mean_squared_distance);
-                let kin: Vec<usize> =
-                    labels.kin(row).iter().copied().filter(|&other| entries[other] > 0.0).collect();
-                let near = vectorized!(kernels::sum(entries));
+                let near = mark_neighbours(row, entries, mean_squared_distance);
+                let marks: Vec<f64> = labels.kin(row).iter().map(|&other| entries[other]).collect();
+                let kin = vectorized!(kernels::sum(&marks));
                 let share = 1.0 / near.max(1.0);
                 vectorized!(for (entry, degree) in entries.iter_mut().zip(&mut degrees.0) {
                     *degree += 0.5 * share * *entry;
                     *entry *= -self.alpha * share;
                 });
                 degrees.0[row] += 0.5 * near * share;
-                for &other in &kin {
-                    let share = 1.0 / kin.len() as f64;
-                    entries[other] += share;
-                    degrees.1[other] += 0.5 * share;
-                    degrees.1[row] += 0.5 * share;
+                let share = 1.0 / kin.max(1.0);
+                for (&other, mark) in labels.kin(row).iter().zip(marks) {
+                    entries[other] += share * mark;
+                    degrees.1[other] += 0.5 * share * mark;
                 }
+                degrees.1[row] += 0.5 * kin * share;
             })?;
         let cost = scatter::degrees(data, &kin_degrees)?;
         let gain = adjacency + self.alpha * (scatter::degrees(data, &near_degrees)? - &cost);
@@ -54,13 +53,19 @@ impl Spectral for Ladp {
 }
 
 /// Turns squared distances into 1 where the similarity is above the sample's average, else 0.
-fn mark_neighbours(row: usize, entries: &mut [f64], width: f64) {
+/// Returns how many it marked.
+fn mark_neighbours(row: usize, entries: &mut [f64], width: f64) -> f64 {
     let rate = 1.0 / width;
     vectorized!({
         entries.iter_mut().for_each(|entry| *entry = kernels::exp_negative(*entry * rate));
         entries[row] = 0.0;
         // Rounding must not decide among samples that are all equally similar.
         let average = kernels::sum(entries) / (entries.len() - 1) as f64 * (1.0 + 1e-12);
-        entries.iter_mut().for_each(|entry| *entry = f64::from(*entry > average));
-    });
+        let mark = |entry: &mut f64| {
+            let is_near = *entry > average;
+            *entry = f64::from(is_near);
+            usize::from(is_near)
+        };
+        entries.iter_mut().map(mark).sum::<usize>() as f64
+    })
 }
