@@ -247,3 +247,10 @@ def test_every_help_has_an_example(command, name):
 
 def test_completions(command):
     assert "--train-per-class" in command("completions", "bash").stdout
+
+
+def test_an_evaluation_without_any_result_fails(command):
+    table = command.table("few.csv", *blobs(100, 8, 10))
+    words = ["-r", "lda", "--false-accept", 0.05, "--train-per-class", 5, "--splits", 2]
+    shown = command("evaluate", table, *words, status=1).stderr
+    assert "35 training samples cannot support" in shown and "every recipe failed" in shown

@@ -129,6 +129,11 @@ impl Evaluate {
             )?);
             report.publish(folder, &evaluation, console)?;
         }
+        if evaluation.results.iter().all(|outcome| !outcome.failures.is_empty()) {
+            return Err(Error::failed(
+                "every recipe failed, raw among them. The notes above say why",
+            ));
+        }
         Ok(())
     }
 

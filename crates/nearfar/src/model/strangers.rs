@@ -103,7 +103,7 @@ impl Calibration {
         ensure!(
             rate * rows as f64 >= FEWEST_ACCEPTED,
             Data,
-            "{rows} samples cannot support a false-accept rate of {rate}. Add classes, or ask for {:.2e} or more",
+            "{rows} training samples cannot support a false-accept rate of {rate}. Add samples or classes, or ask for {:.2e} or more",
             FEWEST_ACCEPTED * 1.005 / rows as f64
         );
         Ok(())
