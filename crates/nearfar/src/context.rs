@@ -100,7 +100,11 @@ impl Context {
     }
 
     pub(crate) fn approximates(&self, rows: usize) -> bool {
-        self.exact.map_or(rows > LARGE_ROWS, |exact| !exact)
+        self.approximates_beyond(LARGE_ROWS, rows)
+    }
+
+    pub(crate) fn approximates_beyond(&self, limit: usize, rows: usize) -> bool {
+        self.exact.map_or(rows > limit, |exact| !exact)
     }
 
     /// Runs `work`, and returns what it noted too.

@@ -22,6 +22,15 @@ trait Visit: FnMut(usize, usize, Cell) -> Result<()> {}
 
 impl<F: FnMut(usize, usize, Cell) -> Result<()>> Visit for F {}
 
+/// Consecutive rows of one row group.
+pub struct Stretch {
+    pub group: usize,
+    /// Their places in the group.
+    pub rows: Range<usize>,
+    /// The rows of the file above the first.
+    pub before: usize,
+}
+
 pub struct Leaf<'a> {
     file: &'a dyn FileReader,
     index: usize,
@@ -52,16 +61,16 @@ impl<'a> Leaf<'a> {
         self.schema.logical_type_ref() == Some(&LogicalType::Float16)
     }
 
-    /// The columns that it gives, judged by some rows of some groups.
-    pub fn columns(&self, top: &[(usize, Range<usize>)]) -> Result<Vec<Column>> {
+    /// The columns that it gives, judged by the top of the file.
+    pub fn columns(&self, top: &[Stretch]) -> Result<Vec<Column>> {
         let (name, single) =
             (self.name(), self.schema.physical_type() == Type::FLOAT || self.is_half());
         if !self.is_list() {
             return Ok(vec![Column { single, ..Column::named(name) }]);
         }
         let mut length = 1;
-        for (group, rows) in top {
-            self.scan(*group, rows.clone(), &mut |_, position: usize, _: Cell| {
+        for stretch in top {
+            self.scan(stretch, &mut |_, position: usize, _: Cell| {
                 length = limits::COLUMNS.check(length.max(position + 1))?;
                 Ok(())
             })
@@ -72,45 +81,33 @@ impl<'a> Leaf<'a> {
         Ok((0..length).map(element).collect())
     }
 
-    /// Some rows of a group, of which the first has `before` others above it in the file.
-    pub fn tile(
-        &self,
-        group: usize,
-        rows: Range<usize>,
-        width: usize,
-        before: usize,
-    ) -> Result<Tile> {
+    pub fn tile(&self, stretch: &Stretch, width: usize) -> Result<Tile> {
         let tile = || {
-            let numbers = match self.reader(group)? {
+            let numbers = match self.reader(stretch.group)? {
                 ColumnReader::FloatColumnReader(reader) => {
-                    complete(reader, &rows, width)?.map(Numbers::Single)
+                    complete(reader, &stretch.rows, width)?.map(Numbers::Single)
                 }
                 ColumnReader::DoubleColumnReader(reader) => {
-                    complete(reader, &rows, width)?.map(Numbers::Double)
+                    complete(reader, &stretch.rows, width)?.map(Numbers::Double)
                 }
                 _ => None,
             };
             match numbers {
                 Some(numbers) => Ok(Tile::new(width, numbers, Vec::new())),
-                None => self.cell_by_cell(group, rows.clone(), width, before),
+                None => self.cell_by_cell(stretch, width),
             }
         };
         tile().map_err(|error| self.named(error))
     }
 
-    fn cell_by_cell(
-        &self,
-        group: usize,
-        rows: Range<usize>,
-        width: usize,
-        before: usize,
-    ) -> Result<Tile> {
-        let (mut numbers, mut texts) = (limits::filled(f64::NAN, rows.len() * width)?, Vec::new());
-        self.scan(group, rows, &mut |row, position, cell: Cell| {
+    fn cell_by_cell(&self, stretch: &Stretch, width: usize) -> Result<Tile> {
+        let (mut numbers, mut texts) =
+            (limits::filled(f64::NAN, stretch.rows.len() * width)?, Vec::new());
+        self.scan(stretch, &mut |row, position, cell: Cell| {
             ensure!(
                 position < width,
                 "the list in row {} is longer than the first.",
-                before + row + 1
+                stretch.before + row + 1
             );
             let at = row * width + position;
             intact!(at < numbers.len(), "it has more rows than it declares");
@@ -134,10 +131,10 @@ impl<'a> Leaf<'a> {
     }
 
     /// Visits the cells, counting rows from the first that is read.
-    fn scan(&self, group: usize, rows: Range<usize>, visit: &mut impl Visit) -> Result<()> {
+    fn scan(&self, stretch: &Stretch, visit: &mut impl Visit) -> Result<()> {
         use ConvertedType::{DECIMAL, UINT_32, UINT_64};
 
-        let scan = Scan { schema: &self.schema, rows, visit };
+        let scan = Scan { schema: &self.schema, rows: stretch.rows.clone(), visit };
         let stored = self.schema.converted_type();
         let scale = 10_f64.powi(if stored == DECIMAL { self.schema.type_scale() } else { 0 });
         let from_bytes = |bytes: &[u8], spelling: &mut String| match bytes {
@@ -160,7 +157,7 @@ impl<'a> Leaf<'a> {
             }
             Some(integer as f64 / scale)
         };
-        match self.reader(group)? {
+        match self.reader(stretch.group)? {
             ColumnReader::FloatColumnReader(reader) => scan.run(reader, |&v, _| Some(v.into())),
             ColumnReader::DoubleColumnReader(reader) => scan.run(reader, |&v, _| Some(v)),
             ColumnReader::Int32ColumnReader(reader) => scan.run(reader, |&v, spelling| {

@@ -8,7 +8,7 @@ use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReade
 use rayon::prelude::*;
 
 use super::cells::Cells;
-use super::leaf::Leaf;
+use super::leaf::{Leaf, Stretch};
 use super::{Column, Table};
 use crate::error::{Error, Result, ensure, intact};
 use crate::limits;
@@ -67,19 +67,20 @@ impl Parts {
         ensure!(rows > 0 && leaves > 0, "the table has no rows of data.");
 
         let mut table = Self { file, parts: Vec::new(), groups, unread: 0..rows };
-        let columns = |index| Leaf::new(&*table.file, index).columns(&table.stretches(0..TOP_ROWS));
+        let top = table.stretches(0..TOP_ROWS);
+        let columns = |index| Leaf::new(&*table.file, index).columns(&top);
         table.parts = (0..leaves).map(columns).collect::<Result<_>>()?;
         limits::COLUMNS.check(table.width())?;
         Ok(table)
     }
 
-    /// The groups that hold some rows, each with those rows' places in it.
-    fn stretches(&self, rows: Range<usize>) -> Vec<(usize, Range<usize>)> {
-        let within = |group: &Range<usize>| {
-            let place = |row: usize| row.clamp(group.start, group.end) - group.start;
-            place(rows.start)..place(rows.end)
+    /// Some rows of the file, cut at the ends of its groups.
+    fn stretches(&self, rows: Range<usize>) -> Vec<Stretch> {
+        let within = |(group, all): (usize, &Range<usize>)| {
+            let [first, end] = [rows.start, rows.end].map(|row| row.clamp(all.start, all.end));
+            Stretch { group, rows: first - all.start..end - all.start, before: first }
         };
-        self.groups.iter().map(within).enumerate().filter(|(_, rows)| !rows.is_empty()).collect()
+        self.groups.iter().enumerate().map(within).filter(|part| !part.rows.is_empty()).collect()
     }
 
     pub fn values(&self) -> usize {
@@ -98,13 +99,10 @@ impl Parts {
         self.unread.start += rows;
 
         let widths: Vec<usize> = self.parts.iter().map(Vec::len).collect();
-        let band = |(group, rows): (usize, Range<usize>)| {
-            let before = self.groups[group].start + rows.start;
-            let tile = |(index, &width)| {
-                Leaf::new(&*self.file, index).tile(group, rows.clone(), width, before)
-            };
+        let band = |stretch: Stretch| {
+            let tile = |(index, &width)| Leaf::new(&*self.file, index).tile(&stretch, width);
             let tiles: Vec<_> = widths.par_iter().enumerate().map(tile).collect();
-            (tiles, before + 1..=before + rows.len())
+            (tiles, stretch.before + 1..=stretch.before + stretch.rows.len())
         };
         let mut cells = Cells::new(&widths);
         for (tiles, numbers) in

@@ -13,7 +13,7 @@ pub(crate) type FindRivals<'a> = &'a dyn Fn(&(dyn Fn(usize) -> Want + Sync)) -> 
 /// For each sample, its rivals in the `pairs` shortest pairs of its class.
 ///
 /// A few rivals for each sample bound the length of its class's pairs; only samples whose list ends
-/// inside that bound are searched again, unless `roughly`.
+/// inside that bound are searched again, unless the first search was approximate.
 pub(crate) fn border(
     labels: &Labels,
     pairs: usize,
@@ -22,7 +22,7 @@ pub(crate) fn border(
 ) -> Result<Neighbors> {
     let enough = pairs.div_ceil(labels.rows() / labels.classes()).saturating_add(1);
     let first = find(&|_| Want::nearest(if roughly { enough.max(ROUGH_LIST) } else { enough }))?;
-    if roughly && first.recall.is_some() {
+    if first.recall.is_some() {
         return Ok(shortest_pairs(&first, labels, pairs));
     }
     let bound = |rows: &Vec<usize>| {

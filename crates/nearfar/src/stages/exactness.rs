@@ -19,11 +19,12 @@ impl Training<'_> {
     /// A sample to learn from in place of these rows, if work that grows as the square of `rows`
     /// is to be approximated.
     pub fn sample_at_scale(&self, rows: usize, context: &Context) -> Option<Training<'static>> {
-        let approximates = context.exactness().map_or(rows > QUADRATIC_ROWS, |exact| !exact);
-        (approximates && self.originals > SAMPLE_ROWS).then(|| {
-            let sample = self.select(&self.sample(SAMPLE_ROWS, context));
-            context.note(format!("approximated from a sample of {} rows", sample.rows()));
-            sample
-        })
+        (context.approximates_beyond(QUADRATIC_ROWS, rows) && self.originals > SAMPLE_ROWS).then(
+            || {
+                let sample = self.select(&self.sample(SAMPLE_ROWS, context));
+                context.note(format!("approximated from a sample of {} rows", sample.rows()));
+                sample
+            },
+        )
     }
 }
