@@ -176,7 +176,7 @@ def test_models_pass_between_python_and_the_command(command):
     X, y = blobs(apart=2)
     table = command.table("table.csv", X, y)
     command("fit", table, "-r", "lsda", "-o", "theirs")
-    frame = pd.read_csv(command.folder / table, float_precision="round_trip").drop(columns="label")
+    frame = pd.read_csv(command.folder / table, dtype=str).drop(columns="label").astype(float)
     ours = nearfar.Recognizer("lsda").fit(frame, y)
     np.testing.assert_array_equal(
         nearfar.load(command.folder / "theirs").transform(frame), ours.transform(frame)
