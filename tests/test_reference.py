@@ -237,6 +237,32 @@ def test_voting_matches_the_reference(k):
     np.testing.assert_array_equal(predicted, reference.predict(X[:200], y[:200], X[200:], k))
 
 
+@pytest.mark.parametrize("stray", [1, 1e8, 1e30])
+def test_neighbours_are_exact_among_long_rows_with_a_stray(stray):
+    X = np.random.default_rng(0).normal(size=(160, 300))
+    X[[1, 140]] *= stray
+    rows = nearfar.neighbors(X[:130], X[130:], k=5)[1]
+    np.testing.assert_array_equal(
+        rows, np.argsort(cdist(X[130:], X[:130]), 1, kind="stable")[:, :5]
+    )
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e70])
+@pytest.mark.parametrize("row", [0, 1])
+def test_a_bad_value_among_long_rows_is_named(value, row):
+    X = np.random.default_rng(0).normal(size=(130, 300))
+    X[row, 7] = value
+    with pytest.raises(ValueError, match=f"gallery: row {row + 1}, column 8"):
+        nearfar.neighbors(X, X[50:])
+
+
+@pytest.mark.parametrize("rows", [30, 38, 40, 41])
+def test_pca_equals_the_svd_when_nearly_square(rows):
+    X = np.random.default_rng(0).normal(size=(rows, 40))
+    found, axes = nearfar.PCA().fit(X).components_, np.linalg.svd(X - X.mean(0))[2]
+    np.testing.assert_allclose(np.abs(found), np.abs(axes[: rows - 1]), atol=1e-8)
+
+
 @pytest.mark.parametrize("offset", [0, 1e9])
 def test_neighbours_are_exact_in_any_batch(offset):
     X = np.random.default_rng(0).integers(0, 4, (3000, 12)) * (2.0 ** -np.arange(12)) + offset

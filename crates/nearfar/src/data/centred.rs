@@ -33,12 +33,12 @@ impl<'a> Centred<'a> {
 
     /// Writes a sample's offset from `centre`.
     pub fn read_about(&self, row: usize, centre: &[f64], into: &mut [f64]) {
-        self.combine(row, centre, into, |_, offset| offset);
+        self.combine(row, centre, 1.0, into, |_, offset| offset);
     }
 
     /// Adds `weight` times a sample's offset from `centre`.
     pub fn add_about(&self, row: usize, centre: &[f64], weight: f64, into: &mut [f64]) {
-        self.combine(row, centre, into, |sum, offset| sum + weight * offset);
+        self.combine(row, centre, weight, into, |sum, term| sum + term);
     }
 
     /// The offsets of the given rows from `centre`, row after row.
@@ -69,18 +69,23 @@ impl<'a> Centred<'a> {
         first.iter().zip(sum).map(|(first, sum)| first + sum / rows.len() as f64).collect()
     }
 
-    /// Updates each entry of `into` from the sample's offset from `centre` in that column.
+    /// Updates each entry of `into` from `weight` times the sample's offset from `centre` there.
     pub fn combine<T: Copy>(
         &self,
         row: usize,
         centre: &[f64],
+        weight: f64,
         into: &mut [T],
         update: impl Fn(T, f64) -> T,
     ) {
         with_values!(self.samples.values(), |values| {
             let columns = self.samples.row_of(values, row).iter().zip(centre);
-            vectorized!(for (entry, (value, centre)) in into.iter_mut().zip(columns) {
-                *entry = update(*entry, f64::from(*value) - centre);
+            vectorized!({
+                #[expect(clippy::redundant_locals, reason = "a borrowed one keeps the loop scalar")]
+                let weight = weight;
+                for (entry, (value, centre)) in into.iter_mut().zip(columns) {
+                    *entry = update(*entry, weight * (f64::from(*value) - centre));
+                }
             });
         });
     }

@@ -19,14 +19,14 @@ impl ColumnStatistics {
         let totals = parallel::sum(samples.rows(), (1 << 18) / width + 16, |rows| {
             let mut totals = vec![0.0; 2 * width];
             let (sums, squares) = totals.split_at_mut(width);
-            with_values!(samples.values(), |values| vectorized!(for row in rows {
-                let columns = samples.row_of(values, row).iter().zip(&origin);
-                for ((value, origin), (sum, square)) in
-                    columns.zip(sums.iter_mut().zip(&mut *squares))
-                {
-                    let offset = f64::from(*value) - origin;
-                    *sum += offset;
-                    *square += offset * offset;
+            with_values!(samples.values(), |values| vectorized!({
+                let mut fours =
+                    values[rows.start * width..rows.end * width].chunks_exact(4 * width);
+                for four in &mut fours {
+                    add_rows::<_, 4>(four, &origin, sums, squares);
+                }
+                for one in fours.remainder().chunks_exact(width) {
+                    add_rows::<_, 1>(one, &origin, sums, squares);
                 }
             }));
             totals
@@ -43,11 +43,15 @@ impl ColumnStatistics {
     /// As [`of`](Self::of), but refuses the values that [`Samples::check_values`] does.
     pub fn checked(samples: &Samples) -> Result<Self> {
         let statistics = Self::of(samples);
-        // A value that is not finite, or too large, shows in its column's statistics.
-        if !statistics.mean.iter().chain(&statistics.deviation).all(|value| value.abs() < 1e50) {
+        if !statistics.are_moderate() {
             samples.check_values()?;
         }
         Ok(statistics)
+    }
+
+    /// A value that is not finite, or anywhere near too large, shows in its column's statistics.
+    pub fn are_moderate(&self) -> bool {
+        self.mean.iter().chain(&self.deviation).all(|value| value.abs() < 1e40)
     }
 
     /// The columns that are not constant.
@@ -63,5 +67,30 @@ impl ColumnStatistics {
     /// The root of the mean squared distance to the mean, or 1 if all rows are equal.
     pub fn radius(&self) -> f64 {
         Some(self.variance().sqrt()).filter(|radius| *radius > 0.0).unwrap_or(1.0)
+    }
+}
+
+/// Adds `N` rows' offsets from `origin`, and their squares. Several at once spare loads and stores.
+#[inline(always)]
+fn add_rows<T: Copy + Into<f64>, const N: usize>(
+    values: &[T],
+    origin: &[f64],
+    sums: &mut [f64],
+    squares: &mut [f64],
+) {
+    let width = origin.len();
+    let mut rows = [&values[..width]; N];
+    for (number, row) in rows.iter_mut().enumerate() {
+        *row = &values[number * width..][..width];
+    }
+    let (sums, squares) = (&mut sums[..width], &mut squares[..width]);
+    for column in 0..width {
+        let (mut sum, mut square) = (sums[column], squares[column]);
+        for row in rows {
+            let offset = row[column].into() - origin[column];
+            sum += offset;
+            square += offset * offset;
+        }
+        (sums[column], squares[column]) = (sum, square);
     }
 }

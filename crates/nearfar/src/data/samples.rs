@@ -258,6 +258,13 @@ impl<'a> Samples<'a> {
         })
     }
 
+    /// The same for several rows.
+    pub(crate) fn squared_distances(&self, rows: &[u32], point: &[f64], into: &mut [f64]) {
+        with_values!(&self.values, |slice| {
+            vectorized!(kernels::squared_distances(slice, rows, point, into))
+        });
+    }
+
     pub(crate) fn row_of<'s, T>(&self, values: &'s [T], row: usize) -> &'s [T] {
         &values[row * self.columns..][..self.columns]
     }

@@ -10,7 +10,9 @@ use std::sync::LazyLock;
 
 pub(crate) use prefix::{PREFIX_LANES, PrefixScan};
 use pulp::Arch;
-pub(crate) use rows::{LANES, add_scaled, dot, exp_negative, squared_distance, sum, widen};
+pub(crate) use rows::{
+    LANES, add_scaled, dot, exp_negative, squared_distance, squared_distances, sum, widen,
+};
 pub(crate) use screen::{
     COORDINATES, NORM, Screen, Sink, TILE_QUERIES, UNIT, packs_pairs, panel_width,
 };

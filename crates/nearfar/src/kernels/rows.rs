@@ -11,38 +11,75 @@ pub(crate) fn widen<T: Copy + Into<f64>>(values: &[T], into: &mut [f64]) {
     vectorized!(into.iter_mut().zip(values).for_each(|(into, &value)| *into = value.into()));
 }
 
+/// For each row, Σ term(its value, `b`'s). Several rows' sums need not wait for each other.
 #[inline(always)]
-fn sum_pairs<T: Copy + Into<f64>>(a: &[T], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            sums[lane] += term(a[lane].into(), b[lane]);
+fn sum_pairs<T: Copy + Into<f64>, const N: usize>(
+    rows: [&[T]; N],
+    b: &[f64],
+    term: impl Fn(f64, f64) -> f64,
+) -> [f64; N] {
+    let (chunks, b_rest) = b.as_chunks::<LANES>();
+    let mut heads: [&[[T; LANES]]; N] = [&[]; N];
+    for row in 0..N {
+        heads[row] = &rows[row].as_chunks().0[..chunks.len()];
+    }
+    let mut sums = [[0.0; LANES]; N];
+    for chunk in 0..chunks.len() {
+        for row in 0..N {
+            for lane in 0..LANES {
+                sums[row][lane] += term(heads[row][chunk][lane].into(), chunks[chunk][lane]);
+            }
         }
     }
-    let mut rest = 0.0;
-    for (&a, &b) in a_rest.iter().zip(b_rest) {
-        rest += term(a.into(), b);
+    // Opaque, or the compiler narrows the loop above to suit these sums.
+    let (sums, mut totals) = (std::hint::black_box(sums), [0.0; N]);
+    for row in 0..N {
+        let mut rest = 0.0;
+        for (&a, &b) in rows[row][chunks.len() * LANES..].iter().zip(b_rest) {
+            rest += term(a.into(), b);
+        }
+        let halves: [f64; 4] = std::array::from_fn(|lane| sums[row][lane] + sums[row][lane + 4]);
+        totals[row] = (halves[0] + halves[2]) + (halves[1] + halves[3]) + rest;
     }
-    // Opaque, or the compiler narrows the loop above to suit this sum.
-    let sums = std::hint::black_box(sums);
-    let halves: [f64; 4] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
-    (halves[0] + halves[2]) + (halves[1] + halves[3]) + rest
+    totals
+}
+
+#[inline(always)]
+fn squared_difference(a: f64, b: f64) -> f64 {
+    (a - b) * (a - b)
 }
 
 #[inline(always)]
 pub(crate) fn squared_distance<T: Copy + Into<f64>>(a: &[T], b: &[f64]) -> f64 {
-    sum_pairs(a, b, |a, b| (a - b) * (a - b))
+    sum_pairs([a], b, squared_difference)[0]
+}
+
+/// Writes the squared distance from `point` to each of the chosen rows of a matrix as wide as it.
+#[inline(always)]
+pub(crate) fn squared_distances<T: Copy + Into<f64>>(
+    matrix: &[T],
+    chosen: &[u32],
+    point: &[f64],
+    into: &mut [f64],
+) {
+    let row = |row: u32| &matrix[row as usize * point.len()..][..point.len()];
+    let ((fours, rest), (into_fours, into_rest)) = (chosen.as_chunks(), into.as_chunks_mut());
+    for (into, &[a, b, c, d]) in into_fours.iter_mut().zip(fours) {
+        *into = sum_pairs([row(a), row(b), row(c), row(d)], point, squared_difference);
+    }
+    for (into, &last) in into_rest.iter_mut().zip(rest) {
+        *into = squared_distance(row(last), point);
+    }
 }
 
 #[inline(always)]
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    sum_pairs(a, b, |a, b| a * b)
+    sum_pairs([a], b, |a, b| a * b)[0]
 }
 
 #[inline(always)]
 pub(crate) fn sum(values: &[f64]) -> f64 {
-    sum_pairs(values, values, |value, _| value)
+    sum_pairs([values], values, |value, _| value)[0]
 }
 
 #[inline(always)]

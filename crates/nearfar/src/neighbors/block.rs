@@ -9,6 +9,8 @@ pub(super) struct Block {
     pub bounds: Bounds,
     /// The largest half squared norm among the rows.
     pub largest_norm: f32,
+    /// Whether every row was near enough to the centre to be sketched.
+    pub is_sound: bool,
 }
 
 impl Block {
@@ -17,6 +19,7 @@ impl Block {
         let (length, width) = (sketcher.length(), kernels::panel_width(sketcher.arch));
         let mut panels = Vec::with_capacity(rows.len().next_multiple_of(width) * length);
         let (mut leads, mut largest_norm) = (Vec::with_capacity(rows.len()), 0.0_f32);
+        let mut is_sound = true;
         for sketches in rows.chunks(width).map(sketch) {
             let start = panels.len();
             panels.resize(start + width * length, 0.0);
@@ -27,9 +30,16 @@ impl Block {
             for sketch in sketches.chunks_exact(length) {
                 leads.push(sketcher.lead(sketch));
                 largest_norm = largest_norm.max(sketch[NORM]);
+                is_sound &= sketch[NORM] > PASS_ALL;
             }
         }
-        Self { rows: rows.to_vec(), panels, bounds: Bounds::of(leads.iter()), largest_norm }
+        Self {
+            rows: rows.to_vec(),
+            panels,
+            bounds: Bounds::of(leads.iter()),
+            largest_norm,
+            is_sound,
+        }
     }
 
     /// Offers `sink` the pairs of an active query and a row that the sketches cannot rule out.

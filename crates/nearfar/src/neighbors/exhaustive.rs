@@ -9,11 +9,23 @@ use crate::{Samples, linalg, parallel};
 /// Rows of a gallery are dealt into this many groups, whose nearest members bound a short list.
 const GROUPS: usize = 16;
 
+/// A search among this many rows is brief enough to need no progress or cancelling.
+const SMALL_SET: usize = 2048;
+
+/// Whether the lists are so long that a screen would let most of a small gallery through.
+pub(super) fn is_quicker(search: &Search) -> bool {
+    let (rows, columns) = (search.gallery.rows(), search.gallery.columns());
+    let is_long =
+        |query| rows * (columns + 30) < 3 * (search.want)(query).least.min(rows) * (columns + 350);
+    rows.max(search.queries.rows()) <= SMALL_SET && (0..search.queries.rows()).all(is_long)
+}
+
 pub(super) fn search(search: &Search) -> Neighbors {
     let (gallery, queries) = (search.gallery, search.queries.rows());
     // Rows too short for a vector are measured side by side, which sums in the same order.
     let by_column = (gallery.columns() < kernels::LANES && queries > 8)
         .then(|| linalg::as_rows(&gallery.to_f64(), gallery.columns()).to_owned());
+    let all = Vec::from_iter(0..gallery.rows() as u32);
     let part = |queries: std::ops::Range<usize>| {
         let (mut point, mut distances) = (vec![0.0; gallery.columns()], vec![0.0; gallery.rows()]);
         let (mut found, mut list) = (Neighbors::new(), Vec::new());
@@ -26,8 +38,7 @@ pub(super) fn search(search: &Search) -> Neighbors {
                     pairs.for_each(|(sum, value)| *sum += (value - own) * (value - own));
                 });
             } else {
-                let rows = distances.iter_mut().enumerate();
-                rows.for_each(|(row, distance)| *distance = gallery.squared_distance(row, &point));
+                gallery.squared_distances(&all, &point, &mut distances);
             }
             search.rule_out(query, &mut distances);
             select(&distances, (search.want)(query), &mut list);

@@ -19,6 +19,9 @@ const BLOCK_WORDS: usize = 1 << 16;
 /// The most queries that pass through the gallery together, while each block is in cache.
 const BATCH_ROWS: usize = 32 * TILE_QUERIES;
 
+/// The rows that a rough centre is taken from.
+const ROUGH_ROWS: usize = 12;
+
 /// A gallery's sketches, packed for the scan and grouped into blocks of nearby rows.
 pub(crate) struct Index {
     pub(super) sketcher: Sketcher,
@@ -41,6 +44,23 @@ impl Index {
                 kernels::arch(),
             )
         })
+    }
+
+    /// For a gallery whose values may be unusable.
+    pub fn checked(gallery: &Samples, queries: usize) -> Result<Self> {
+        let about =
+            |statistics| Self::new(Centred::new(gallery, &statistics), queries, kernels::arch());
+        // Reading a few long rows is much of their search. A rough centre and scale serve as well,
+        // and if every row is near that centre, its values are usable.
+        if gallery.rows() < 2 * gallery.columns() {
+            let some = Vec::from_iter((0..gallery.rows()).step_by(gallery.rows() / ROUGH_ROWS + 1));
+            let rough = Some(ColumnStatistics::of(&gallery.select(&some)));
+            let index = rough.filter(ColumnStatistics::are_moderate).map(about);
+            if let Some(index) = index.filter(|index| index.blocks.iter().all(|b| b.is_sound)) {
+                return Ok(index);
+            }
+        }
+        ColumnStatistics::checked(gallery).map(about)
     }
 
     pub fn is_worthwhile(gallery: &Samples, queries: usize) -> bool {

@@ -27,9 +27,8 @@ pub use lists::Neighbors;
 pub(crate) use prefix::{Vote, votes_by_dimension};
 pub(crate) use search::{Among, Search, among, among_at_scale};
 
-use crate::data::{Centred, ColumnStatistics};
 use crate::error::{Error, Result, ensure};
-use crate::{Context, Samples, kernels};
+use crate::{Context, Samples};
 
 /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
 pub fn neighbors(
@@ -65,8 +64,7 @@ impl<'a> NeighborIndex<'a> {
             gallery.check_values().map_err(named)?;
             return Ok(Self { gallery, index: None });
         }
-        let statistics = ColumnStatistics::checked(&gallery).map_err(named)?;
-        let index = Index::new(Centred::new(&gallery, &statistics), queries, kernels::arch());
+        let index = Index::checked(&gallery, queries).map_err(named)?;
         Ok(Self { gallery, index: Some(index) })
     }
 

@@ -20,6 +20,9 @@ pub(super) struct Settler<'a> {
     /// The gallery rows of the block being screened, and their largest half squared norm.
     rows: &'a [usize],
     largest_norm: f32,
+    /// The error of a squared distance for each unit of the two half squared norms: the slack
+    /// taken off them, and as much again for rounding.
+    error_rate: f32,
 }
 
 struct Query<'a> {
@@ -54,9 +57,9 @@ impl<'a> Settler<'a> {
     ) -> Self {
         let put_off = sketcher.is_complete() && search.gallery.columns() >= LONG_ROW;
         let query = |(&row, norm): (&usize, f32)| {
-            let (point, collector) =
-                (search.queries.point(row), Collector::new((search.want)(row)));
+            let collector = Collector::new((search.want)(row));
             let pending = (put_off && norm > PASS_ALL).then(Vec::new);
+            let point = if pending.is_some() { Cow::default() } else { search.queries.point(row) };
             let mut query = Query { row, point, collector, norm, threshold: 0.0, pending };
             query.rescale_threshold(sketcher.scale);
             query
@@ -68,6 +71,7 @@ impl<'a> Settler<'a> {
             queries: rows.iter().zip(norms).map(query).collect(),
             rows: &[],
             largest_norm: 0.0,
+            error_rate: 4.0 * sketcher.slack / (1.0 - sketcher.slack).max(1e-6),
         }
     }
 
@@ -82,14 +86,16 @@ impl<'a> Settler<'a> {
 
     pub fn finish(self) -> Neighbors {
         let mut found = Neighbors::new();
-        for Query { row, point, mut collector, threshold, pending, .. } in self.queries {
+        for Query { row, mut collector, threshold, pending, .. } in self.queries {
             if let Some(pending) = pending {
                 collector = Collector::new((self.search.want)(row));
-                for (other, _) in pending.into_iter().filter(|&(_, lower)| lower <= threshold) {
-                    collector.offer(
-                        other as usize,
-                        self.search.gallery.squared_distance(other as usize, &point),
-                    );
+                let outlasts = |(other, lower)| (lower <= threshold).then_some(other);
+                let others: Vec<u32> = pending.into_iter().filter_map(outlasts).collect();
+                let (point, mut distances) =
+                    (self.search.queries.point(row), vec![0.0; others.len()]);
+                self.search.gallery.squared_distances(&others, &point, &mut distances);
+                for (other, distance) in others.into_iter().zip(distances) {
+                    collector.offer(other as usize, distance);
                 }
             }
             found.push(collector.finish());
@@ -98,11 +104,9 @@ impl<'a> Settler<'a> {
     }
 
     /// How far a squared distance to a row of this block can lie above its lower bound, if the
-    /// sketches are complete: the slack taken off the norms, and as much again for rounding.
+    /// sketches are complete.
     fn error(&self, query: usize) -> f32 {
-        let slack = self.sketcher.slack;
-        4.0 * slack / (1.0 - slack).max(1e-6) * (self.queries[query].norm.abs() + self.largest_norm)
-            + 1e-29
+        self.error_rate * (self.queries[query].norm.abs() + self.largest_norm) + 1e-29
     }
 }
 

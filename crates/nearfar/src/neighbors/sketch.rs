@@ -17,7 +17,7 @@ use crate::data::{Centred, ColumnStatistics, Samples};
 use crate::kernels::{self, COORDINATES, NORM, UNIT, vectorized};
 use crate::linalg;
 
-/// A query whose scaled squared norm is above this would overflow, and is not screened.
+/// A sample whose scaled squared norm is above this would overflow, and is not screened.
 const LARGEST_NORM: f32 = 1e20;
 
 /// Half a squared norm so negative that every pair passes.
@@ -115,7 +115,7 @@ impl Sketcher {
         let (columns, count, scale) = (samples.columns(), rows.len(), self.scale);
         let centred = Centred::new(samples, &self.statistics);
         let narrow = |row, into: &mut [f32]| {
-            centred.combine(row, &self.statistics.mean, into, |_, offset| (offset * scale) as f32)
+            centred.combine(row, &self.statistics.mean, scale, into, |_, offset| offset as f32)
         };
         let sketches = into.chunks_exact_mut(self.length());
         let Some(axes) = &self.axes else {
@@ -143,7 +143,7 @@ impl Sketcher {
     fn lay_out(&self, point: &[f32], coordinates: &[f32], sketch: &mut [f32]) {
         vectorized!({
             let norm = squared_norm(point);
-            if norm > LARGEST_NORM {
+            if norm > LARGEST_NORM || norm.is_nan() {
                 sketch[NORM] = PASS_ALL;
                 return;
             }

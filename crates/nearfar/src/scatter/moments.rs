@@ -36,9 +36,8 @@ impl Moments {
         let large = data.rows() * data.columns() * data.width >= SINGLE_PRECISION_FROM;
         let (within, noise) = if large && !matches!(data.samples.values(), Values::F64(_)) {
             let radius = data.statistics.radius();
-            let shrink = 1.0 / radius;
             let within = accumulate::squares(data, context, |row, into| {
-                data.combine(row, centre(row), into, |_, offset| (offset * shrink) as f32);
+                data.combine(row, centre(row), 1.0 / radius, into, |_, offset| offset as f32);
             })?;
             (within * Scale(radius * radius), 1e-5)
         } else {

@@ -48,8 +48,7 @@ pub(crate) fn within_classes(data: &Frame) -> Result<Scatter> {
     let means: Vec<_> = labels.members().iter().map(|rows| centred.mean_of(rows)).collect();
     squares(centred, data.context, |row, into| {
         let weight = (labels.kin(row).len() as f64).sqrt();
-        centred
-            .combine(row, &means[labels.codes()[row] as usize], into, |_, offset| weight * offset);
+        centred.combine(row, &means[labels.codes()[row] as usize], weight, into, |_, term| term);
     })
 }
 

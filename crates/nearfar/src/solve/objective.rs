@@ -27,6 +27,7 @@ pub(crate) trait Loss: Sync {
 }
 
 /// The working set: for each sample, the others that its loss is computed from.
+#[derive(Clone)]
 pub(crate) struct Candidates {
     pub lists: Vec<Vec<u32>>,
     /// Whether pairs that bear on the loss were left out to bound memory.
@@ -121,9 +122,7 @@ impl Objective<'_> {
             (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width))
         {
             distances.resize(others.len(), 0.0);
-            vectorized!(for (distance, &to) in distances.iter_mut().zip(others) {
-                *distance = kernels::squared_distance(point(to), point(from));
-            });
+            vectorized!(kernels::squared_distances(embedded, others, point(from), &mut distances));
             loss += self.loss.sample(from as usize, others, &mut distances);
             vectorized!(for (&weight, &to) in distances.iter().zip(others) {
                 if weight != 0.0 {

@@ -86,6 +86,10 @@ impl Basis {
     }
 }
 
+fn check_memory(side: usize, context: &Context) -> Result<()> {
+    context.check_memory(Moments::bytes(side), &format!("matrices of {side} x {side}"))
+}
+
 fn null_variance(matrix: &Mat<f64>) -> Result<f64> {
     // The Frobenius norm stands in for the largest eigenvalue, which it bounds closely.
     let null = NULL_VARIANCE * matrix.norm_l2();
@@ -121,16 +125,25 @@ struct Span {
 impl Space {
     /// Labels must be complete.
     pub fn new(input: Centred, labels: Option<&Labels>, context: &Context) -> Result<Self> {
-        let side = input.width.min(input.rows() * input.columns() / input.width);
-        context.check_memory(Moments::bytes(side), &format!("matrices of {side} x {side}"))?;
         if input.rows() > input.columns() || input.width < input.columns() {
-            return Self::from_moments(Moments::of(input, labels, context)?);
+            return Self::among_columns(input, labels, context);
         }
+        check_memory(input.rows(), context)?;
         let span = Span::of(input, context)?;
         let moments =
             Moments::of(Centred::new(&span.coordinates, &span.statistics), labels, context)?;
         let basis = Basis::Columns((0..span.pivots.len()).collect()).into();
         Ok(Self { span: Some(span), basis, moments, shrinkages: Default::default() })
+    }
+
+    /// In the input's own coordinates, however few the rows are.
+    pub fn among_columns(
+        input: Centred,
+        labels: Option<&Labels>,
+        context: &Context,
+    ) -> Result<Self> {
+        check_memory(input.width, context)?;
+        Self::from_moments(Moments::of(input, labels, context)?)
     }
 
     pub fn from_moments(moments: Moments) -> Result<Self> {

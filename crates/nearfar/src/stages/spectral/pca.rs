@@ -53,6 +53,9 @@ impl Pca {
         let (axes, fitted) = if let Some((basis, space)) = leading.flatten() {
             let (axes, fitted) = self.solve(&space, context)?;
             (linalg::multiply(basis.as_ref(), axes.as_ref()), fitted)
+        } else if (data.samples.columns() * 7 / 8..=data.samples.columns()).contains(&data.rows()) {
+            // So nearly square, working among the samples would cost more than it saves.
+            self.solve(&Space::among_columns(data.centred(), None, context)?, context)?
         } else {
             let space = data.space(context)?;
             let (axes, fitted) = self.solve(space, context)?;
