@@ -35,6 +35,7 @@ RECIPES += [
     "lge_mmc",
     "standardize+pca(n_components=5)+lsda",
     "lmnn(max_iter=4)",
+    "lda+lmnn(max_iter=4)",
 ]
 
 

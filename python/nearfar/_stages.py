@@ -1170,10 +1170,11 @@ class LMNN(Stage):
     push : float
         Weight of pushing rivals against pulling kin.
     regularization : float | Literal["auto"]
-        Weight of the penalty on the metric's distance from a sphere. auto picks among 10, 1,
-        0.1 and 0 on held-out training rows.
-    max_iter : int
-        The most steps that the optimiser takes.
+        Weight of the penalty on the metric's distance from a sphere. auto picks among a few on
+        held-out training rows.
+    max_iter : int | None
+        The most steps that the optimiser takes. None is 100, but nca stops after 6 unless
+        regularization=0, since it overfits from there.
     balance : bool
         When the stage comes first, scale down any column whose spread is over three times the
         median column's.
@@ -1197,7 +1198,7 @@ class LMNN(Stage):
         "k": 3,
         "push": 0.5,
         "regularization": "auto",
-        "max_iter": 100,
+        "max_iter": None,
         "balance": True,
         "exact": "auto",
     }
@@ -1209,7 +1210,7 @@ class LMNN(Stage):
         k: int = 3,
         push: float = 0.5,
         regularization: float | Literal["auto"] = "auto",
-        max_iter: int = 100,
+        max_iter: int | None = None,
         balance: bool = True,
         exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,
@@ -1241,10 +1242,11 @@ class NCA(Stage):
     n_components : int | None
         Dimensions to keep. None keeps all in which the data varies, up to 200 principal axes.
     regularization : float | Literal["auto"]
-        Weight of the penalty on the metric's distance from a sphere. auto picks among 10, 1,
-        0.1 and 0 on held-out training rows.
-    max_iter : int
-        The most steps that the optimiser takes.
+        Weight of the penalty on the metric's distance from a sphere. auto picks among a few on
+        held-out training rows.
+    max_iter : int | None
+        The most steps that the optimiser takes. None is 100, but nca stops after 6 unless
+        regularization=0, since it overfits from there.
     balance : bool
         When the stage comes first, scale down any column whose spread is over three times the
         median column's.
@@ -1266,7 +1268,7 @@ class NCA(Stage):
     _defaults: ClassVar[dict[str, Any]] = {
         "n_components": None,
         "regularization": "auto",
-        "max_iter": 100,
+        "max_iter": None,
         "balance": True,
         "exact": "auto",
     }
@@ -1276,7 +1278,7 @@ class NCA(Stage):
         n_components: int | None = None,
         *,
         regularization: float | Literal["auto"] = "auto",
-        max_iter: int = 100,
+        max_iter: int | None = None,
         balance: bool = True,
         exact: bool | Literal["auto"] = "auto",
         unlabelled: Hashable = None,

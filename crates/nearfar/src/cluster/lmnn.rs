@@ -36,7 +36,9 @@ impl Driver<'_> {
 
         let sample = view.sample()?;
         let validate = || {
-            metric.validate(&Training::new(&sample)?, &axes, &principal.eigenvalues, self.context)
+            let mut training = Training::new(&sample)?;
+            training.flattered = view.flattered;
+            metric.validate(&training, self.context)
         };
         let regularization = metric.optimiser.regularization.map_or_else(validate, Ok)?;
         let targets =

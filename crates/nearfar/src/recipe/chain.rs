@@ -40,7 +40,7 @@ impl Chain {
             let input = current.as_ref().unwrap_or(data);
             let fitted = stage.fit(input, context)?;
             if place + 1 < stages.len() {
-                current = input.after(&fitted, context)?.or(current);
+                current = input.after(&fitted, stage.declaration.supervised, context)?.or(current);
             }
             self.push(stage, fitted);
         }
@@ -135,7 +135,7 @@ fn descend(
     for (_, stage, recipes) in branches {
         let start = Instant::now();
         let step = stage.fit(node.training, context).and_then(|fitted| {
-            let training = node.training.after(&fitted, context)?;
+            let training = node.training.after(&fitted, stage.declaration.supervised, context)?;
             let seconds = node.seconds + start.elapsed().as_secs_f64();
             let probes =
                 (!fitted.maps.is_empty()).then(|| maps::apply(&fitted.maps, node.probes, context));

@@ -61,6 +61,7 @@ pub(super) fn regularized(
 }
 
 /// A linear map on its way down a loss. It can go on under another regularisation.
+#[derive(Clone)]
 pub(crate) struct Descent<'a> {
     surface: &'a dyn Surface,
     regularization: f64,

@@ -29,6 +29,9 @@ pub(crate) struct Training<'a> {
     pub originals: usize,
     /// Whether no stage has changed the columns yet.
     pub untouched: bool,
+    /// Whether an earlier stage has learned from the labels, so that its classes look better
+    /// separated here than they will in new samples.
+    pub flattered: bool,
     /// The width of the data set.
     pub features: usize,
     pub neighbors: NeighborCache,
@@ -72,6 +75,7 @@ impl<'a> Training<'a> {
             origins: (0..samples.rows() as u32).collect(),
             originals: samples.rows(),
             untouched: true,
+            flattered: false,
             features: samples.columns(),
             samples,
             neighbors: NeighborCache::default(),
@@ -90,6 +94,7 @@ impl<'a> Training<'a> {
             origins: self.origins.clone(),
             originals: self.originals,
             untouched: false,
+            flattered: self.flattered,
             prints: self.inherited_prints(),
             features: self.features,
             ..Training::of(samples, self.labels.clone())
@@ -104,6 +109,7 @@ impl<'a> Training<'a> {
             origins: rows.iter().map(|&row| self.origins[row]).collect(),
             originals: rows.partition_point(|&row| row < self.originals),
             untouched: self.untouched,
+            flattered: self.flattered,
             prints: self.inherited_prints(),
             features: self.features,
             ..Training::of(
@@ -137,12 +143,18 @@ impl<'a> Training<'a> {
     }
 
     /// What the next stage learns from; nothing if that is this very set.
-    pub fn after(&self, fitted: &Fitted, context: &Context) -> Result<Option<Training<'static>>> {
+    pub fn after(
+        &self,
+        fitted: &Fitted,
+        supervised: bool,
+        context: &Context,
+    ) -> Result<Option<Training<'static>>> {
         let mut next = None;
         if !fitted.maps.is_empty() {
             let image = fitted.maps.iter().fold(self.image, |image, map| map.get().image(image));
             next = Some(Training {
                 image,
+                flattered: self.flattered || supervised,
                 ..self.with_samples(maps::apply(&fitted.maps, &self.samples, context)?)
             });
         }

@@ -116,6 +116,8 @@ impl Training<'_> {
         k: usize,
         context: &Context,
     ) -> Result<Vec<bool>> {
+        // More voters than a probe has kin would reward scattering the rival classes.
+        let k = k.min(self.labels()?.largest_class() - 1).max(1);
         let (gallery, probes) = (embedded.select(&split.train), embedded.select(&split.test));
         let found = Search::new(&gallery, &probes, &|_| Want::nearest(k)).run(&context.quiet())?;
         let (classes, mut vote) = (self.labels()?.codes(), Vote::default());

@@ -46,10 +46,11 @@ impl Recipe {
         other: Other,
     ) -> Result<Model> {
         ensure!(tally.rows() > 0, Data, "there are no rows to learn from");
-        let mut chain = Chain::default();
+        let (mut chain, mut flattered) = (Chain::default(), false);
         for stage in self.stages() {
-            let view = View { tally, maps: chain.fitted.maps.clone(), context };
+            let view = View { tally, maps: chain.fitted.maps.clone(), flattered, context };
             chain.push(stage, stage.named(view.fit(stage, other))?);
+            flattered |= stage.declaration.supervised;
         }
         Ok(Model::new(
             self.text(),
@@ -69,6 +70,8 @@ pub(crate) struct View<'a> {
     tally: &'a Tally,
     /// Folded, so at most one.
     maps: Vec<Map>,
+    /// Whether one of them was learned from the labels.
+    pub flattered: bool,
     context: &'a Context,
 }
 

@@ -50,12 +50,10 @@ impl Alternate {
                         .then(&Linear::new(mapped.statistics().mean.clone(), basis.as_ref()))
                 }
             };
-            let embedded = data.with_samples(maps::apply(
-                &[embedding.clone().into()],
-                &data.samples,
-                context,
-            )?);
-            let step_size = self.metric.method.usual_regularization()
+            let embedded = maps::apply(&[embedding.clone().into()], &data.samples, context)?;
+            let mut embedded = data.with_samples(embedded);
+            embedded.flattered = true;
+            let step_size = self.metric.method.usual_regularization(&embedded)
                 * if results.is_empty() { 1.0 } else { SMALL_STEP };
             let step = self.metric.fit_with(
                 self.metric.optimiser.regularization.or(Some(step_size)),

@@ -138,10 +138,9 @@ impl<C: Constrained> Metric for C {
         let Constraints(mut constraints) = self.constraints(data, context)?;
         constraints.shuffle(&mut context.random(0));
         let (held, kept) = constraints.split_at(constraints.len() / 4);
-        let (rows, loss) = ((0..data.rows()).collect::<Vec<_>>(), Logistic::new(data.rows(), kept));
         search(Holdout {
-            rows: &rows,
-            loss: &loss,
+            kept: data,
+            loss: &Logistic::new(data.rows(), kept),
             hits: &|embedded| Ok(held.iter().map(|c| c.holds(embedded)).collect()),
         })
     }

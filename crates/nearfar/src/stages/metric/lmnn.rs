@@ -37,8 +37,12 @@ impl Metric for Lmnn {
         self.k
     }
 
-    fn usual_regularization(&self) -> f64 {
-        1.0
+    fn regularizations(&self) -> &'static [f64] {
+        &[10.0, 1.0, 0.3, 0.0]
+    }
+
+    fn usual_regularization(&self, data: &Training) -> f64 {
+        if data.flattered { 1.0 } else { 0.3 }
     }
 }
 
@@ -63,8 +67,13 @@ impl Hinge<'_> {
         (0..targets.queries()).into_par_iter().with_min_len(1024).map(reach).collect()
     }
 
+    /// The first margin: the mean reach, or less if reaches differ little. All distances are then
+    /// alike, as in many dimensions, and so wide a margin would hold nearly every rival.
     pub fn unit_of(reaches: &[f64]) -> f64 {
-        reaches.iter().sum::<f64>() / reaches.len() as f64
+        let count = reaches.len() as f64;
+        let mean = reaches.iter().sum::<f64>() / count;
+        let variance = reaches.iter().map(|reach| (reach - mean).powi(2)).sum::<f64>() / count;
+        (1.5 * variance.sqrt()).max(0.1 * mean).min(mean)
     }
 
     /// Each sample's targets, then the rivals inside its margin.

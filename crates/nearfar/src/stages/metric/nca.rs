@@ -25,6 +25,16 @@ impl Metric for Nca {
     fn loss<'a>(&self, data: &'a Training, _: &Context) -> Result<Box<dyn Loss + 'a>> {
         Ok(Box::new(ExpectedError { labels: data.labels()? }))
     }
+
+    /// Stopping early does most of the regularising, so finer choices make no difference.
+    fn regularizations(&self) -> &'static [f64] {
+        &[1.0, 0.01]
+    }
+
+    /// Later steps mostly sharpen the draws, until the loss sees only the training rows' accidents.
+    fn usual_steps(&self) -> usize {
+        6
+    }
 }
 
 /// The chance that a sample draws a rival, when each other sample's odds are exp(-D).
@@ -33,12 +43,12 @@ struct ExpectedError<'a> {
 }
 
 impl Loss for ExpectedError<'_> {
-    /// Starts where about ten neighbours share a sample's draws, whatever the data's units.
+    /// Starts where a few dozen neighbours share a sample's draws, whatever the data's units.
     fn unit(&self, embedded: &Samples, context: &Context) -> Result<f64> {
         let found = neighbors::among(embedded, None, Among::All, &|_| Want::nearest(10), context)?;
         let gap =
             |row: usize| found.reach(row) - found.squared_distances(row).first().unwrap_or(&0.0);
-        Ok((0..embedded.rows()).map(gap).sum::<f64>() / embedded.rows() as f64 / 3.0)
+        Ok((0..embedded.rows()).map(gap).sum::<f64>() / embedded.rows() as f64)
     }
 
     fn candidates(&self, embedded: &Samples, context: &Context) -> Result<Candidates> {

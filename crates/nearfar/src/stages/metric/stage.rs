@@ -13,9 +13,9 @@ use crate::{Context, Samples, Value};
 /// Unless more dimensions are asked for, the metric is learned on at most this many principal axes.
 const MOST_AXES: usize = 200;
 
-/// The regularisations that validation tries, each starting where the last one ended.
-const PATH: [f64; 4] = [10.0, 1.0, 0.1, 0.0];
-const STEPS_ON_PATH: usize = 10;
+/// The steps that validation gives each regularisation, and those that reach a loss's minimum.
+const STEPS_ON_TRIAL: usize = 10;
+const STEPS_TO_CONVERGE: usize = 100;
 
 /// A few hundred held-out rows seldom tell good settings apart, so leaving the usual one takes a
 /// lead of this many standard deviations.
@@ -30,9 +30,19 @@ pub(crate) trait Metric: Send + Sync {
         1
     }
 
-    /// The step of the path that suits the size of this loss on most data.
-    fn usual_regularization(&self) -> f64 {
-        0.1
+    /// The regularisations that validation tries, strongest first.
+    fn regularizations(&self) -> &'static [f64] {
+        &[10.0, 1.0, 0.01, 0.0]
+    }
+
+    /// The one of those that suits the size of this loss on most data.
+    fn usual_regularization(&self, _: &Training) -> f64 {
+        0.01
+    }
+
+    /// The steps that suit it on most data.
+    fn usual_steps(&self) -> usize {
+        STEPS_TO_CONVERGE
     }
 
     fn needs_labels(&self) -> bool {
@@ -49,14 +59,14 @@ pub(crate) trait Metric: Send + Sync {
         let Some(split) = data.folds(4, context)?.into_iter().next() else { return Ok(()) };
         let part = data.select(&split.train);
         let hits = |embedded: &Samples| data.hits(&split, embedded, self.voters(), context);
-        search(Holdout { rows: &split.train, loss: &*self.loss(&part, context)?, hits: &hits })
+        search(Holdout { kept: &part, loss: &*self.loss(&part, context)?, hits: &hits })
     }
 }
 
 /// A loss that some of the supervision was kept from.
 pub(crate) struct Holdout<'a> {
     /// The rows that the loss is on.
-    pub rows: &'a [usize],
+    pub kept: &'a Training<'a>,
     pub loss: &'a dyn Loss,
     /// Which of the held-out cases an embedding of all rows gets right.
     pub hits: &'a dyn Fn(&Samples) -> Result<Vec<bool>>,
@@ -66,11 +76,12 @@ parameters! {
     pub struct Optimiser {
         /// Dimensions to keep. auto keeps all in which the data varies, up to 200 principal axes.
         n_components: Option<usize> = None, in 1..;
-        /// Weight of the penalty on the metric's distance from a sphere. auto picks among 10, 1, 0.1
-        /// and 0 on held-out training rows.
+        /// Weight of the penalty on the metric's distance from a sphere. auto picks among a few on
+        /// held-out training rows.
         regularization: Option<f64> = None, in 0.0..;
-        /// The most steps that the optimiser takes.
-        max_iter: usize = 100, in 0..;
+        /// The most steps that the optimiser takes. auto is 100, but nca stops after 6 unless
+        /// regularization=0, since it overfits from there.
+        max_iter: Option<usize> = None, in 0..;
     }
 }
 
@@ -97,8 +108,7 @@ impl MetricStage {
             .flatten();
         let data = sample.as_ref().unwrap_or(data);
         let (axes, principal) = self.principal_axes().linear(data, context)?;
-        let regularization = regularization
-            .map_or_else(|| self.validate(data, &axes, &principal.eigenvalues, context), Ok)?;
+        let regularization = regularization.map_or_else(|| self.validate(data, context), Ok)?;
         let objective = Objective {
             points: &points(&axes, data, context)?,
             loss: &*self.method.loss(data, context)?,
@@ -115,6 +125,12 @@ impl MetricStage {
         axes.min(self.optimiser.n_components.unwrap_or(axes))
     }
 
+    fn steps(&self) -> usize {
+        let is_published = self.optimiser.regularization == Some(0.0);
+        let usual = if is_published { STEPS_TO_CONVERGE } else { self.method.usual_steps() };
+        self.optimiser.max_iter.unwrap_or(usual)
+    }
+
     /// Minimises a loss on the coordinates along `axes`, which have these variances.
     pub fn descend(
         &self,
@@ -127,7 +143,7 @@ impl MetricStage {
         let (n_components, dimensions) =
             (self.optimiser.n_components, self.dimensions(variances.len()));
         let mut descent = Descent::new(surface, variances, dimensions, context)?;
-        descent.run(regularization, self.optimiser.max_iter, context)?;
+        descent.run(regularization, self.steps(), context)?;
         let directions = linalg::multiply(
             axes.directions(),
             widest_first(descent.map(), variances, context)?.as_ref(),
@@ -136,6 +152,9 @@ impl MetricStage {
         let mut fitted = Fitted::of(Linear::oriented(axes.mean(), directions.as_ref()));
         note_shortfall(n_components, dimensions, &mut fitted);
         fitted.chosen.push(("regularization", Value::Number(regularization)));
+        if self.steps() != STEPS_TO_CONVERGE {
+            fitted.chosen.push(("max_iter", self.steps().into()));
+        }
         if descent.truncated() {
             ensure!(
                 self.exactness.exact != Some(true),
@@ -148,36 +167,38 @@ impl MetricStage {
     }
 
     /// The method's usual regularisation, unless another is clearly better on held-out cases.
-    pub fn validate(
-        &self,
-        data: &Training,
-        axes: &Linear,
-        variances: &[f64],
-        context: &Context,
-    ) -> Result<f64> {
-        let (points, mut tried) = (&points(axes, data, context)?, Vec::<(f64, Vec<bool>)>::new());
-        self.method.holdout(data, context, &mut |holdout| {
-            let objective = Objective { points: &points.select(holdout.rows), loss: holdout.loss };
-            let mut descent =
+    pub fn validate(&self, data: &Training, context: &Context) -> Result<f64> {
+        let (usual, steps) = (self.method.usual_regularization(data), self.steps());
+        let mut tried = Vec::<(f64, Vec<bool>)>::new();
+        self.method.holdout(data, context, &mut |Holdout { kept, loss, hits }| {
+            if kept.statistics().variance() == 0.0 {
+                return Ok(());
+            }
+            // Axes that had seen the held-out rows would favour strong regularisations.
+            let (axes, principal) = self.principal_axes().linear(kept, context)?;
+            let (variances, all) = (&principal.eigenvalues, &points(&axes, data, context)?);
+            let objective = Objective { points: &points(&axes, kept, context)?, loss };
+            let mut start =
                 Descent::new(&objective, variances, self.dimensions(variances.len()), context)?;
-            for regularization in PATH {
-                descent.run(regularization, STEPS_ON_PATH.min(self.optimiser.max_iter), context)?;
-                tried.push((
-                    regularization,
-                    (holdout.hits)(&Objective { points, ..objective }.embed(descent.map()))?,
-                ));
+            for &regularization in self.method.regularizations() {
+                let mut descent = start.clone();
+                descent.run(regularization, STEPS_ON_TRIAL.min(steps), context)?;
+                let embedded = Objective { points: all, loss }.embed(descent.map());
+                tried.push((regularization, hits(&embedded)?));
+                // A short fit is tried just as it would run. For a long one, trials build on each other.
+                if steps > STEPS_ON_TRIAL {
+                    start = descent;
+                }
             }
             Ok(())
         })?;
-        let usual = tried
-            .iter()
-            .find(|(regularization, _)| *regularization == self.method.usual_regularization());
+        let usual = tried.iter().find(|(regularization, _)| *regularization == usual);
         let best =
             tried.iter().rev().max_by_key(|(_, hits)| hits.iter().filter(|hit| **hit).count());
         Ok(match usual.zip(best).filter(|(usual, _)| !usual.1.is_empty()) {
             Some((usual, best)) if clearly_better(&best.1, &usual.1, DOUBT) => best.0,
             Some((usual, _)) => usual.0,
-            None => PATH[0],
+            None => self.method.regularizations()[0],
         })
     }
 }
