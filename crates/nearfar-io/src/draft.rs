@@ -1,8 +1,9 @@
 //! The last steps of reading, which every format shares: a labels file, missing values, the shape
 //! of pictures, the fit to a model, and the account of it all.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use nearfar::{ImageShape, Layout, Samples, Values};
 use rayon::prelude::*;
 
@@ -53,6 +54,8 @@ impl Found {
 pub struct Draft {
     pub format: String,
     pub samples: Samples<'static>,
+    /// Spares the search for missing values.
+    pub known_finite: bool,
     pub columns: Option<Vec<String>>,
     pub image: Option<ImageShape>,
     /// The pixel order of rows that turn out to be pictures.
@@ -74,6 +77,7 @@ impl Draft {
         Self {
             format: format.into(),
             samples,
+            known_finite: false,
             columns: None,
             image: None,
             column_major: false,
@@ -106,7 +110,9 @@ impl Draft {
             let rows = (0..self.samples.rows()).into_par_iter().with_min_len(4096);
             rows.map(|row| (first_row + row + 1).to_string()).collect()
         });
-        if let Some(kept) = self.drop_gaps(options, describe)? {
+        if !self.known_finite
+            && let Some(kept) = self.drop_gaps(options, describe)?
+        {
             names = kept.iter().map(|&row| std::mem::take(&mut names[row])).collect();
         }
         self.settle_pictures(options)?;

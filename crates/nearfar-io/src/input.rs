@@ -40,7 +40,10 @@ pub enum ArrayInput {
 }
 
 pub fn open(path: &Path) -> Result<Input> {
-    let (head, stream) = peek(File::open(path)?)?;
+    let file = File::open(path)?;
+    let size = file.metadata()?.len() as usize;
+    let whole = |stream| whole(stream, size);
+    let (head, stream) = peek(file)?;
     if is_parquet(&head) && path.is_file() {
         return Ok(Input::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
     }
@@ -126,8 +129,9 @@ fn peek(mut reader: impl Read + Send + 'static) -> Result<(Vec<u8>, Stream)> {
     Ok((head.clone(), Box::new(BufReader::new(Cursor::new(head).chain(reader)))))
 }
 
-fn whole(mut stream: Stream) -> Result<Vec<u8>> {
+fn whole(mut stream: Stream, likely_size: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    limits::reserve(&mut bytes, likely_size)?;
     stream.read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -29,6 +29,7 @@ mod sparse;
 mod splits;
 mod table;
 mod text;
+mod transpose;
 mod wording;
 mod write;
 

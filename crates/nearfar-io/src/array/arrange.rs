@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Array;
 use crate::error::{Result, ensure};
-use crate::limits;
+use crate::{limits, transpose};
 
 /// The axis that counts the samples.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,16 +67,21 @@ fn gather<T>(values: &[T], row_stride: usize, offsets: &[usize]) -> Result<Vec<T
 where
     T: Copy + Default + Send + Sync,
 {
-    // Several rows at a time, so that a transposition uses each cache line that it loads.
-    const BAND: usize = 16;
-    let columns = offsets.len();
+    let width = offsets.len();
+    // Columns whose values follow one another, as MATLAB's do, are dealt out several at a time.
+    let groups = if row_stride == 1 { offsets.as_chunks().0 } else { &[] };
+    let (dealt, height) =
+        (groups.as_flattened().len(), if row_stride == 1 { transpose::ROWS } else { 1 });
     let mut rows = limits::filled(T::default(), values.len())?;
-    rows.par_chunks_mut(BAND * columns).enumerate().for_each(|(band, out)| {
-        let height = out.len() / columns;
-        for (column, offset) in offsets.iter().enumerate() {
-            for row in 0..height {
-                out[row * columns + column] = values[(band * BAND + row) * row_stride + offset];
-            }
+    rows.par_chunks_mut(height * width).enumerate().for_each(|(band, into)| {
+        let values = &values[band * height * row_stride..];
+        for (number, group) in groups.iter().enumerate() {
+            let columns = group.map(|offset| &values[offset..]);
+            transpose::deal(columns, into, width, number * transpose::COLUMNS);
+        }
+        for (row, into) in into.chunks_exact_mut(width).enumerate() {
+            let cells = into[dealt..].iter_mut().zip(&offsets[dealt..]);
+            cells.for_each(|(cell, offset)| *cell = values[row * row_stride + offset]);
         }
     });
     Ok(rows)

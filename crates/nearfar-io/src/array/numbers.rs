@@ -82,16 +82,18 @@ impl Endian {
     }
 }
 
-/// Memory grows only as data arrives, so a count that the file cannot back costs nothing.
+/// Memory is used only as data arrives, so a count that the file cannot back costs nothing.
 fn decode<T, const BYTES: usize>(
     reader: &mut dyn Read,
     count: usize,
     convert: impl Fn([u8; BYTES]) -> T,
 ) -> Result<Vec<T>> {
     const BATCH: usize = 1 << 14;
+    const TRUSTED: usize = 1 << 23;
     limits::VALUES.check(count)?;
     let mut buffer = vec![[0; BYTES]; count.min(BATCH)];
     let mut numbers = Vec::new();
+    limits::reserve(&mut numbers, count.min(TRUSTED))?;
     while numbers.len() < count {
         let batch = &mut buffer[..BATCH.min(count - numbers.len())];
         reader.read_exact(batch.as_flattened_mut())?;

@@ -7,10 +7,7 @@ use super::cell::Cell;
 use super::rows::{PlacedText, Rows};
 use super::tile::{Precision, Tile};
 use crate::error::Result;
-use crate::limits;
-
-/// Rows of the matrix that a thread writes at a time.
-const PART_ROWS: usize = 512;
+use crate::{limits, transpose};
 
 pub struct Cells {
     width: usize,
@@ -107,6 +104,12 @@ impl Cells {
         self.rows() - self.gaps[column]
     }
 
+    /// Whether these columns are known to hold only finite numbers.
+    pub fn are_finite(&self, columns: &[usize]) -> bool {
+        let mut tiles = self.bands.iter().flat_map(|(_, tiles)| tiles);
+        columns.iter().all(|&column| self.gaps[column] == 0) && !tiles.any(|tile| tile.has_infinity)
+    }
+
     /// Each cell that is text and no number, with its column.
     pub fn texts(&self) -> impl Iterator<Item = (usize, &str)> {
         let placed =
@@ -135,9 +138,9 @@ impl Cells {
 
     fn matrix<T: Precision>(&self, columns: &[usize]) -> Result<Vec<T>> {
         let mut matrix = limits::filled(T::default(), self.rows() * columns.len())?;
-        matrix.par_chunks_mut(PART_ROWS * columns.len()).enumerate().for_each(
+        matrix.par_chunks_mut(transpose::ROWS * columns.len()).enumerate().for_each(
             |(part, mut into)| {
-                let mut row = part * PART_ROWS;
+                let mut row = part * transpose::ROWS;
                 while !into.is_empty() {
                     let (first, tiles) = self.band(row);
                     let count = (first + tiles[0].rows() - row).min(into.len() / columns.len());
@@ -156,16 +159,10 @@ impl Cells {
         let (stride, mut place) = (columns.len(), 0);
         let alone = |&column: &usize| Some(&tiles[self.strip(column)].as_column::<T>()?[top..]);
         while let [column, ..] = columns[place..] {
-            // Tiles of one column are dealt out several at a time, which spares the cache.
-            let lone: Vec<&[T]> = columns[place..].iter().take(8).map_while(alone).collect();
-            if let Ok(lone) = <[&[T]; 8]>::try_from(lone) {
-                for (row, into) in into.chunks_exact_mut(stride).enumerate() {
-                    into[place..place + 8]
-                        .iter_mut()
-                        .zip(lone)
-                        .for_each(|(cell, from)| *cell = from[row]);
-                }
-                place += 8;
+            let lone = columns[place..].iter().take(transpose::COLUMNS).map_while(alone);
+            if let Ok(lone) = lone.collect::<Vec<_>>().try_into() {
+                transpose::deal(lone, into, stride, place);
+                place += transpose::COLUMNS;
                 continue;
             }
             let strip = self.strip(column);

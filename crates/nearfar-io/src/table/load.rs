@@ -65,9 +65,11 @@ fn load_with(
 
     let features = roles.features;
     let single = features.iter().all(|&column| table.columns[column].single);
+    let known_finite = table.cells.are_finite(&features);
     let samples = Samples::new(table.cells.take_columns(&features, single)?, features.len())?;
     let draft = Draft {
         columns: features.iter().map(|&column| table.columns[column].name.clone()).collect(),
+        known_finite,
         column_major,
         labels,
         names,

@@ -12,6 +12,7 @@ pub struct Tile {
     pub texts: Vec<PlacedText>,
     /// How many cells of each column hold no number.
     pub gaps: Vec<usize>,
+    pub has_infinity: bool,
 }
 
 pub enum Numbers {
@@ -59,16 +60,17 @@ macro_rules! with_numbers {
 
 impl Tile {
     pub fn new(width: usize, numbers: Numbers, texts: Vec<PlacedText>) -> Self {
-        let mut gaps = vec![0; width];
+        let (mut gaps, mut has_infinity) = (vec![0; width], false);
         with_numbers!(&numbers, |numbers| {
             // Unlike a search, a fold is vectorised.
-            if numbers.iter().fold(false, |any, number| any | number.is_nan()) {
+            if numbers.iter().fold(false, |any, number| any | !number.is_finite()) {
+                has_infinity = numbers.iter().fold(false, |any, number| any | number.is_infinite());
                 for row in numbers.chunks(width) {
                     gaps.iter_mut().zip(row).for_each(|(gaps, n)| *gaps += usize::from(n.is_nan()));
                 }
             }
         });
-        Self { width, numbers, texts, gaps }
+        Self { width, numbers, texts, gaps, has_infinity }
     }
 
     /// The tile, and the number that each row has in its file.

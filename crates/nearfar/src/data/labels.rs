@@ -1,5 +1,6 @@
 use std::cmp::Ordering;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 /// Marks a sample that has no label.
 const UNLABELLED: u32 = u32::MAX;
@@ -20,7 +21,7 @@ impl Labels {
 
     /// Labels of which some may be missing.
     pub fn partial<T: ToString>(labels: impl IntoIterator<Item = Option<T>>) -> Self {
-        let mut seen = HashMap::new();
+        let mut seen = HashMap::default();
         let mut code = |label: T| {
             let next = seen.len();
             *seen.entry(label.to_string()).or_insert(next)

@@ -1,0 +1,15 @@
+//! Turns columns into rows, a few columns and some hundred rows at a time, which spares the cache.
+
+/// The columns that [`deal`] takes.
+pub const COLUMNS: usize = 8;
+
+/// The rows that are worth dealing at once.
+pub const ROWS: usize = 512;
+
+/// Writes the columns' first values side by side into each row of `into`, from `place` on.
+pub fn deal<T: Copy>(columns: [&[T]; COLUMNS], into: &mut [T], width: usize, place: usize) {
+    for (row, into) in into.chunks_exact_mut(width).enumerate() {
+        let cells = into[place..place + COLUMNS].iter_mut();
+        cells.zip(columns).for_each(|(cell, column)| *cell = column[row]);
+    }
+}
