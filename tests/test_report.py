@@ -79,6 +79,9 @@ def test_a_browser_shows_the_page_without_the_network(report, tmp_path):
 def test_latex_compiles_with_users_text(command):
     table = command.table("table.csv", *blobs())
     names = [*LABELS[:3], "[a]&{b}#$~^|", "*"]
+    names.append(
+        "pca(energy=0.98)+lsda(k_within=64,shrinkage=0,n_components=37)+lmnn(k=5,push=0.8)"
+    )
     methods = ",".join(
         f"{{name='{name}',recipe='lmmde(k={k})'}}" for k, name in enumerate(names, 1)
     )
@@ -87,7 +90,7 @@ def test_latex_compiles_with_users_text(command):
     command("study", "study.toml", "--data", ".", "--report", "out")
     assert "'=1+1" in (command.folder / "out/e-paper.csv").read_text("utf-8")
 
-    body = r"\input{out/e-paper}\par\input{out/e-results}"
+    body = r"\noindent\input{out/e-paper}\par\hfuzz=\maxdimen\input{out/e-results}"
     (command.folder / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
@@ -97,6 +100,7 @@ def test_latex_compiles_with_users_text(command):
         check=True,
         stdin=subprocess.DEVNULL,
     )
+    assert "Overfull" not in (command.folder / "paper.log").read_text("latin-1")
 
 
 def test_a_report_overwrites_only_a_report(command, report):

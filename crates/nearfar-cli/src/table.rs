@@ -3,6 +3,9 @@
 use comfy_table::{CellAlignment, ContentArrangement, ContentLineStyle, LineStyle, TableStyle};
 use serde::Serialize;
 
+/// A longer cell, such as a recipe, is broken into lines in LaTeX.
+const LONGEST_LATEX_LINE: usize = 26;
+
 #[derive(Clone, Serialize)]
 pub(crate) struct Table {
     header: Vec<String>,
@@ -89,7 +92,10 @@ impl Table {
     pub fn markdown(&self) -> String {
         let escape =
             |c: char| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.to_string() };
-        let line = |row: &Vec<String>| format!("| {} |\n", joined(row, escape, " | "));
+        let cell = |text: &String| text.chars().map(escape).collect::<String>();
+        let line = |row: &Vec<String>| {
+            format!("| {} |\n", row.iter().map(cell).collect::<Vec<_>>().join(" | "))
+        };
         let rule: String = (0..self.header.len())
             .map(|column| if column < self.words { "---|" } else { "--:|" })
             .collect();
@@ -108,7 +114,18 @@ impl Table {
             '±' => "$\\pm$".into(),
             _ => c.to_string(),
         };
-        let line = |row: &Vec<String>| format!("{} \\\\\n", joined(row, escape, " & "));
+        let cell = |text: &String| match text.chars().count() > LONGEST_LATEX_LINE {
+            false => text.chars().map(escape).collect(),
+            true => {
+                let breakable =
+                    |c| escape(c) + if "+,(".contains(c) { "\\allowbreak{}" } else { "" };
+                let text: String = text.chars().map(breakable).collect();
+                format!("\\parbox[t]{{12em}}{{\\raggedright {text}\\strut}}")
+            }
+        };
+        let line = |row: &Vec<String>| {
+            format!("{} \\\\\n", row.iter().map(cell).collect::<Vec<String>>().join(" & "))
+        };
         let columns: String = (0..self.header.len())
             .map(|column| if column < self.words { 'l' } else { 'r' })
             .collect();
@@ -121,13 +138,6 @@ impl Table {
 
 fn cells<T: ToString>(row: impl IntoIterator<Item = T>) -> Vec<String> {
     row.into_iter().map(|cell| printable(&cell.to_string())).collect()
-}
-
-fn joined(row: &[String], escape: impl Fn(char) -> String, separator: &str) -> String {
-    row.iter()
-        .map(|cell| cell.chars().map(&escape).collect::<String>())
-        .collect::<Vec<_>>()
-        .join(separator)
 }
 
 /// Names and values, side by side.
