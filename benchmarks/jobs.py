@@ -1,6 +1,7 @@
 """The jobs: the headline table, then a grid of other shapes, types and sets."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -122,6 +123,21 @@ def nca_loss(components: Array, X: Array, y: Array, *_: Any) -> float:
     return float((scipy.special.softmax(-squared, axis=1) * (y[:, None] != y)).sum())
 
 
+def lfda_criterion(components: Array, X: Array, y: Array, *_: Any) -> float:
+    """Sugiyama's trace ratio on the nine leading directions, a class at a time."""
+    Z = (X - X.mean(0)) @ components[:9].T
+    between, within = Z.T @ Z, np.zeros((9, 9))
+    for label in np.unique(y):
+        kin = Z[y == label]
+        squared = cdist(X[y == label], X[y == label], "sqeuclidean")
+        scale = np.sqrt(np.partition(squared, 7, 1)[:, 7])
+        affinity = np.exp(-squared / np.outer(scale, scale))
+        local = kin.T @ (affinity.sum(1)[:, None] * kin - affinity @ kin)
+        within += local / len(kin)
+        between += (local - len(kin) ** 2 * np.cov(kin.T, bias=True)) / len(y) - local / len(kin)
+    return float(np.trace(np.linalg.solve(within, between)))
+
+
 def learner(stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: float = 1) -> Job:
     """Runs to the objective that the peer reaches in 50 iterations."""
     loss, peer = {
@@ -184,6 +200,16 @@ def table_file(name: str, make: Callable[[], Array]) -> Job:
     return Job(
         f"read {name}", data, sides.our_reader, peers, lambda a, b, _: np.allclose(a, b), must
     )
+
+
+def as_rows(job: Job) -> Job:
+    """The same, but the peer too must hand over its values row after row."""
+
+    def side(path: Path) -> sides.Call:
+        read = files.peer_reader(path)
+        return lambda: np.ascontiguousarray(read())
+
+    return replace(job, name=f"{job.name}, as rows", peers=dict.fromkeys(job.peers, side))
 
 
 def photo_folder(kind: str) -> Job:
@@ -250,6 +276,15 @@ HEADLINE = [
     Job(
         "LFDA, F 60,000x50",
         fashion50(60_000),
+        ours("lfda(n_components=50,shrinkage=0,balance=false)"),
+        {"metric-learn": sides.metric_learn_lfda},
+        lambda a, b, *_: a >= b,
+        5,
+        digest=lfda_criterion,
+    ),
+    Job(
+        "default lfda, F 60,000x50",
+        fashion50(60_000),
         ours("lfda(n_components=50)"),
         {"metric-learn": sides.metric_learn_lfda},
         as_accurate,
@@ -306,6 +341,7 @@ SETS: dict[str, Loader] = {
     "noise 20,000x64 f32": partial(sets.clusters, 25_000, 64, 2, 0, "f4"),
     "noise 8,000x512 8-bit": partial(sets.clusters, 10_000, 512, 2, 0, "u1"),
 }
+EMBEDDINGS = table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0])
 WIDE_SETS = ("COIL20", "deep features", "wide 300x20,000")
 
 
@@ -354,7 +390,8 @@ GRID = [
         for stage in ("pairs", "triplets")
     ),
     pca("deep features", with_probes(SETS["deep features"]), 900, "full covariance_eigh"),
-    table_file("embeddings.parquet", lambda: sets.clusters(100_000, 128, 2, dtype="f4")[0]),
+    EMBEDDINGS,
+    as_rows(EMBEDDINGS),
     *(table_file(f"Isolet{suffix}", lambda: SETS["Isolet"]()[0]) for suffix in files.WRITERS),
     *map(photo_folder, ["gif", "bmp", "tif"]),
 ]
