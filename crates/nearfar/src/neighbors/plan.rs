@@ -114,28 +114,32 @@ impl<'a> Plan<'a> {
     ) {
         let (index, step) = (&self.cells.index, if visits < MANY_VISITS { 1 } else { SAMPLING });
         let lists = self.shortlists(queries, sketches, visits / step, step);
-        let mut visitors = Visitors {
-            plan: self,
-            queries,
-            cut_offs: lists.into_iter().map(|(_, cut_off)| cut_off).collect(),
-            cells: &[],
-            lists: vec![Default::default(); BLOCK_ROWS],
-        };
-        let all = Vec::from_iter(0..queries.len());
+        let cut_offs = lists.into_iter().map(|(_, cut_off)| cut_off).collect();
+        let mut visitors = Visitors { cut_offs, lists: vec![Vec::new(); BLOCK_ROWS] };
+        let (all, mut by_tiers) =
+            (Vec::from_iter(0..queries.len()), [const { Vec::new() }; MOST_TIERS]);
         for centres in &self.centres {
-            visitors.cells = &centres.rows;
             centres.screen(&index.sketcher, sketches, &all, &mut visitors);
-            for (&cell, lists) in centres.rows.iter().zip(&mut visitors.lists) {
-                for (tiers, list) in (1..).zip(lists).filter(|(_, list)| !list.is_empty()) {
+            for (&cell, list) in centres.rows.iter().zip(&visitors.lists) {
+                let handicaps: [f32; MOST_TIERS] =
+                    std::array::from_fn(|tier| self.handicap(cell, tier));
+                for &(query, lead) in list {
+                    if self.allows(queries[query as usize], cell) {
+                        let tiers: u32 =
+                            handicaps.iter().map(|&needed| u32::from(needed <= lead)).sum();
+                        by_tiers[tiers.max(1) as usize - 1].push(query as usize);
+                    }
+                }
+                for (tiers, list) in (1..).zip(&mut by_tiers).filter(|(_, list)| !list.is_empty()) {
                     visit(&index.blocks[cell], tiers * TIER_ROWS, list);
                     list.clear();
                 }
             }
+            visitors.lists.iter_mut().for_each(Vec::clear);
         }
     }
 
     /// How much less than its cell's first tier another scores.
-    #[inline(always)]
     fn handicap(&self, cell: usize, tier: usize) -> f32 {
         self.weight * (self.cells.excesses[cell][tier] - self.cells.excesses[cell][0])
     }
@@ -164,16 +168,14 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Gathers, for each cell of one block of centres, the queries that search each number of its tiers.
-struct Visitors<'a> {
-    plan: &'a Plan<'a>,
-    queries: &'a [usize],
+/// Gathers, for each cell of one block of centres, the queries that search it.
+struct Visitors {
     cut_offs: Vec<f32>,
-    cells: &'a [usize],
-    lists: Vec<[Vec<usize>; MOST_TIERS]>,
+    /// Each query with the lead of the cell's score over its cut-off.
+    lists: Vec<Vec<(u32, f32)>>,
 }
 
-impl Sink for Visitors<'_> {
+impl Sink for Visitors {
     #[inline(always)]
     fn limit(&self, query: usize) -> f32 {
         self.cut_offs[query]
@@ -181,13 +183,6 @@ impl Sink for Visitors<'_> {
 
     #[inline(always)]
     fn offer(&mut self, query: usize, position: usize, score: f32) {
-        if let Some(&cell) = self.cells.get(position)
-            && self.plan.allows(self.queries[query], cell)
-        {
-            let lead = score - self.cut_offs[query];
-            let tiers =
-                (0..MOST_TIERS).map(|tier| u32::from(self.plan.handicap(cell, tier) <= lead));
-            self.lists[position][tiers.sum::<u32>().max(1) as usize - 1].push(query);
-        }
+        self.lists[position].push((query as u32, score - self.cut_offs[query]));
     }
 }
