@@ -32,6 +32,23 @@ def test_parquet_in_any_row_groups(tmp_path, dtype, group_rows):
         nearfar.read(path)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_an_infinity_in_a_complete_table_is_found(tmp_path, dtype):
+    frame, path = mixed_frame(dtype).fillna(0), tmp_path / "table.parquet"
+    frame.loc[2500, "x4"] = -np.inf
+    frame.to_parquet(path, row_group_size=1100)
+    with pytest.raises(ValueError, match='row 2501, column "x4": the value is infinite'):
+        nearfar.read(path)
+    assert len(nearfar.read(path, missing="drop").data) == ROWS - 1
+
+
+@pytest.mark.parametrize("shape", [(1100, 21), (513, 8), (3, 1030)])
+def test_column_major_arrays_become_rows(tmp_path, shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    np.save(tmp_path / "array.npy", np.asfortranarray(X))
+    np.testing.assert_array_equal(nearfar.read(tmp_path / "array.npy").data, X)
+
+
 def test_ragged_lists_that_add_up_are_not_taken_for_regular(tmp_path):
     lists = [[0.5, 1.5]] * ROWS
     lists[2100:2102] = [[0.5], [0.5, 1.5, 2.5]]

@@ -115,6 +115,16 @@ def test_a_metric_after_lsda_does_no_harm(command, data, name, size):
     assert min(found["lsda+lmnn"], found["alternate(lsda,lmnn)"]) >= found["lsda"] - 0.5
 
 
+@pytest.mark.parametrize(("name", "size"), [("ORL_32x32", 2), ("Yale_32x32", 4)])
+def test_metric_learners_generalise_from_few_samples(command, data, name, size):
+    recipes = ["lmnn", "lmnn(regularization=0.3)", "nca", "nca(regularization=0.01)"]
+    recipes += ["nca(max_iter=100)"]
+    found = command.accuracies(data / f"{name}.mat", recipes, "--train-per-class", size)
+    lmnn, usual_lmnn, nca, usual_nca, converged_nca = (found[recipe] for recipe in recipes)
+    assert lmnn >= usual_lmnn - 1 and nca >= usual_nca - 1, "validation must do no harm"
+    assert nca >= converged_nca + 2
+
+
 @pytest.mark.parametrize(("size", "most"), [(30, 8.03), (40, 6.49)])
 def test_the_cascade_beats_its_embedding(command, data, size, most):
     lsda = "lsda(k_within=64,shrinkage=0,n_components=37)"
