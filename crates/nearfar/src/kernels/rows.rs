@@ -136,6 +136,14 @@ mod tests {
                     || squared_distance(&a, &b),
                 );
                 assert_eq!(found.to_bits(), portable.to_bits());
+
+                let (matrix, mut together) = ([vec![0.0; a.len()], a.clone()].concat(), [0.0; 6]);
+                arch.dispatch(
+                    #[inline(always)]
+                    || squared_distances(&matrix, &[1, 0, 1, 1, 0, 1], &b, &mut together),
+                );
+                let zero = dot(&b, &b);
+                assert_eq!(together, [portable, zero, portable, portable, zero, portable]);
             }
         }
     }

@@ -72,6 +72,19 @@ impl Pivoted {
         Self { pivots, factor }
     }
 
+    /// As columns, a basis of what the matrix maps to zero: each other row, less its pivots' part.
+    pub fn null_vectors(&self) -> Mat<f64> {
+        let (side, rank) = self.factor.shape();
+        let others: Vec<usize> = (0..side).filter(|row| !self.pivots.contains(row)).collect();
+        let mut parts = Mat::from_fn(rank, others.len(), |i, j| -self.factor[(others[j], i)]);
+        solve_lower_transposed(self.triangle().as_ref(), parts.as_mut());
+        let mut vectors = Mat::from_fn(side, others.len(), |i, j| f64::from(i == others[j]));
+        for (part, &pivot) in parts.row_iter().zip(&self.pivots) {
+            vectors.row_mut(pivot).copy_from(part);
+        }
+        vectors
+    }
+
     /// The factor of the pivots alone.
     pub fn triangle(&self) -> Mat<f64> {
         Mat::from_fn(self.pivots.len(), self.pivots.len(), |i, j| self.factor[(self.pivots[i], j)])

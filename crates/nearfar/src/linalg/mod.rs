@@ -7,6 +7,7 @@ mod cholesky;
 mod eigen;
 mod iteration;
 mod reduction;
+mod subspace;
 mod tridiagonal;
 
 pub(crate) use cholesky::{Pivoted, cholesky, solve_lower, solve_lower_transposed};
@@ -16,6 +17,7 @@ use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 pub(crate) use iteration::{Iteration, Leading};
 use rayon::prelude::*;
+pub(crate) use subspace::Subspace;
 
 /// A slice seen as rows of `width` values.
 pub(crate) fn as_rows<T>(values: &[T], width: usize) -> MatRef<'_, T> {

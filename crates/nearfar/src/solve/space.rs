@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::shrinkage;
 use crate::data::{Centred, ColumnStatistics};
 use crate::error::{Result, ensure};
-use crate::linalg::{self, Pivoted};
+use crate::linalg::{self, Pivoted, Subspace};
 use crate::scatter::{Moments, Scatter};
 use crate::{Context, Labels, Samples, parallel};
 
@@ -22,8 +22,8 @@ const BLOCK_COLUMNS: usize = 256;
 pub(crate) enum Basis {
     /// These coordinates.
     Columns(Vec<usize>),
-    /// These directions, as columns.
-    Axes(Mat<f64>),
+    /// Combinations of them.
+    Mixed(Subspace),
 }
 
 impl Basis {
@@ -35,7 +35,7 @@ impl Basis {
         Ok(if pivoted.pivots.len() == varying.rank() {
             varying
         } else {
-            Self::Axes(linalg::orthonormal(pivoted.factor.as_ref()))
+            Self::Mixed(Subspace::of(&pivoted))
         })
     }
 
@@ -47,7 +47,7 @@ impl Basis {
     pub fn rank(&self) -> usize {
         match self {
             Self::Columns(columns) => columns.len(),
-            Self::Axes(axes) => axes.ncols(),
+            Self::Mixed(subspace) => subspace.rank(),
         }
     }
 
@@ -57,7 +57,9 @@ impl Basis {
             Self::Columns(kept) => {
                 Mat::from_fn(kept.len(), kept.len(), |i, j| scatter[(kept[i], kept[j])])
             }
-            Self::Axes(axes) => linalg::restricted(scatter.as_ref(), axes.as_ref()),
+            Self::Mixed(subspace) => {
+                subspace.coordinates(subspace.coordinates(scatter.as_ref()).transpose())
+            }
         }
     }
 
@@ -66,7 +68,7 @@ impl Basis {
             Self::Columns(kept) => {
                 Mat::from_fn(kept.len(), vectors.ncols(), |i, j| vectors[(kept[i], j)])
             }
-            Self::Axes(axes) => linalg::multiply(axes.transpose(), vectors),
+            Self::Mixed(subspace) => subspace.coordinates(vectors),
         }
     }
 
@@ -81,7 +83,7 @@ impl Basis {
                     .for_each(|(i, &row)| expanded.row_mut(row).copy_from(vectors.row(i)));
                 expanded
             }
-            Self::Axes(axes) => linalg::multiply(axes.as_ref(), vectors.as_ref()),
+            Self::Mixed(subspace) => subspace.vectors(vectors.as_ref()),
         }
     }
 }
