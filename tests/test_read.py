@@ -49,6 +49,15 @@ def test_column_major_arrays_become_rows(tmp_path, shape):
     np.testing.assert_array_equal(nearfar.read(tmp_path / "array.npy").data, X)
 
 
+@pytest.mark.parametrize("preface", ["gain,5", ",".join(["note"] * 121)])
+@pytest.mark.parametrize("lines", [0, 70])
+def test_a_wide_table_is_found_below_a_long_preface(tmp_path, preface, lines):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 120))).add_prefix("x")
+    text = frame.assign(label=["cat", "dog"] * 150).to_csv(index=False)
+    (tmp_path / "table.csv").write_text(f"{preface}\n" * lines + text)
+    np.testing.assert_array_equal(nearfar.read(tmp_path / "table.csv").data, frame)
+
+
 def test_ragged_lists_that_add_up_are_not_taken_for_regular(tmp_path):
     lists = [[0.5, 1.5]] * ROWS
     lists[2100:2102] = [[0.5], [0.5, 1.5, 2.5]]

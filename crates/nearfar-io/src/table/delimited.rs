@@ -25,6 +25,10 @@ pub const PUNCTUATION: &[u8] = b"\t;|,";
 /// Blocks that are parsed side by side. It is fixed, so that parts do not depend on the threads.
 const BATCH_BLOCKS: usize = 16;
 
+/// The top of a wide table ends once its rows of numbers outnumber all others by this lead.
+const WIDE_LEAD: usize = 30;
+const WIDE_CELLS: usize = 100;
+
 #[derive(Clone, Copy)]
 struct Dialect {
     separator: u8,
@@ -146,8 +150,14 @@ impl Dialect {
 
     fn top_rows(self, block: &Block) -> Result<Vec<Row>> {
         let (mut scanner, mut rows) = (Scanner::new(block, self.separator), Vec::new());
-        while let Some(number) = scanner.next_row().filter(|_| rows.len() < TOP_ROWS) {
+        let mut wide = 0;
+        while rows.len() < TOP_ROWS
+            && 2 * wide < rows.len() + WIDE_LEAD
+            && let Some(number) = scanner.next_row()
+        {
             let cells = remaining_cells(&mut scanner).map_err(in_row(number))?;
+            let is_number = |text: &String| self.decimal.parse(text).is_some();
+            wide += usize::from(cells.len() >= WIDE_CELLS && is_number(&cells[cells.len() / 2]));
             if !cells.iter().all(|cell| cell.trim().is_empty()) {
                 rows.push(Row { number, cells });
             }
