@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,10 @@ from sides import OLD_PEERS
 BUDGET_SECONDS = 0.5
 SLOW_SECONDS = 3.0
 FEWEST_RUNS, MOST_RUNS = 5, 200
+
+# A busy machine slows one side for seconds at a time. So where the ratio is within this factor of
+# its target, either way, the two sides take more turns.
+CLOSE, MORE_TURNS = 1.5, 2
 
 # A call may take three times its samples, and this much.
 FIXED_MEGABYTES = 256
@@ -95,6 +100,10 @@ def row(job: Job, peaks: dict[int, float], scaling: bool) -> tuple[str, bool]:
     peer = peers[name]
     extra = [job.target(peer.result, *data)] if job.target else []
     ours = measure(job, "nearfar", data, *extra)
+    if 1 / CLOSE < peer.seconds / ours.seconds / job.must < CLOSE:
+        for _ in range(MORE_TURNS):
+            peer = min(peer, measure(job, name, data), key=attrgetter("seconds"))
+            ours = min(ours, measure(job, "nearfar", data, *extra), key=attrgetter("seconds"))
 
     ratio, equal = peer.seconds / ours.seconds, job.check(ours.result, peer.result, *data)
     held = max(getattr(part, "nbytes", 0) for part in (data[0], ours.result))
