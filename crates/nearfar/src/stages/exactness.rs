@@ -2,10 +2,10 @@ use super::{Training, parameters};
 use crate::Context;
 
 /// The rows that a method whose cost is quadratic learns from when it approximates.
-const SAMPLE_ROWS: usize = 30_000;
+pub(super) const SAMPLE_ROWS: usize = 30_000;
 
 /// Beyond this many rows, such a method takes a sample unless it is told to be exact.
-const QUADRATIC_ROWS: usize = 75_000;
+pub(super) const QUADRATIC_ROWS: usize = 75_000;
 
 parameters! {
     pub struct Exactness {
@@ -16,15 +16,18 @@ parameters! {
 }
 
 impl Training<'_> {
-    /// A sample to learn from in place of these rows, if work that grows as the square of `rows`
+    /// A sample of `size` to learn from in place of these rows, if work that grows as the square of `rows`
     /// is to be approximated.
-    pub fn sample_at_scale(&self, rows: usize, context: &Context) -> Option<Training<'static>> {
-        (context.approximates_beyond(QUADRATIC_ROWS, rows) && self.originals > SAMPLE_ROWS).then(
-            || {
-                let sample = self.select(&self.sample(SAMPLE_ROWS, context));
-                context.note(format!("approximated from a sample of {} rows", sample.rows()));
-                sample
-            },
-        )
+    pub fn sample_at_scale(
+        &self,
+        rows: usize,
+        size: usize,
+        context: &Context,
+    ) -> Option<Training<'static>> {
+        (context.approximates_beyond(QUADRATIC_ROWS, rows) && self.originals > size).then(|| {
+            let sample = self.select(&self.sample(size, context));
+            context.note(format!("approximated from a sample of {} rows", sample.rows()));
+            sample
+        })
     }
 }

@@ -3,6 +3,7 @@ use crate::error::Result;
 use crate::kernels::{self, vectorized};
 use crate::neighbors::{self, Among, Want};
 use crate::solve::{Candidates, Loss};
+use crate::stages::exactness::QUADRATIC_ROWS;
 use crate::stages::{Training, parameters};
 use crate::{Context, Labels, Samples};
 
@@ -34,6 +35,11 @@ impl Metric for Nca {
     /// Later steps mostly sharpen the draws, until the loss sees only the training rows' accidents.
     fn usual_steps(&self) -> usize {
         6
+    }
+
+    /// Its metric varies more from sample to sample than the others', and its few steps cost little.
+    fn sample_rows(&self) -> usize {
+        QUADRATIC_ROWS
     }
 }
 

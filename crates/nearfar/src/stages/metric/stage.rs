@@ -6,6 +6,7 @@ use crate::error::{Result, ensure};
 use crate::linalg::{self, Eigen};
 use crate::maps::{self, Linear};
 use crate::solve::{Descent, Loss, Objective, Surface};
+use crate::stages::exactness::SAMPLE_ROWS;
 use crate::stages::spectral::{Pca, check_components, note_shortfall};
 use crate::stages::{Exactness, Fitted, Method, Training, clearly_better, parameters};
 use crate::{Context, Samples, Value};
@@ -43,6 +44,11 @@ pub(crate) trait Metric: Send + Sync {
     /// The steps that suit it on most data.
     fn usual_steps(&self) -> usize {
         STEPS_TO_CONVERGE
+    }
+
+    /// The rows that it learns from when there are too many.
+    fn sample_rows(&self) -> usize {
+        SAMPLE_ROWS
     }
 
     fn needs_labels(&self) -> bool {
@@ -104,7 +110,7 @@ impl MetricStage {
         let sample = self
             .method
             .needs_labels()
-            .then(|| data.sample_at_scale(data.rows(), context))
+            .then(|| data.sample_at_scale(data.rows(), self.method.sample_rows(), context))
             .flatten();
         let data = sample.as_ref().unwrap_or(data);
         let (axes, principal) = self.principal_axes().linear(data, context)?;

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::maps::Linear;
 use crate::scatter::{Frame, Moments};
 use crate::solve::{Problem, Solver, Space};
+use crate::stages::exactness::SAMPLE_ROWS;
 use crate::stages::{Exactness, Fitted, Method, Training, parameters};
 use crate::{Context, Dataset, Labels, Value};
 
@@ -180,7 +181,8 @@ impl Method for SpectralStage {
         let (traits, context) =
             (self.method.traits(), &context.with_exactness(self.exactness.exact));
         let clique = data.labels().map_or(0, |labels| self.method.clique(labels));
-        let sample = (clique > 0).then(|| data.sample_at_scale(clique, context)).flatten();
+        let sample =
+            (clique > 0).then(|| data.sample_at_scale(clique, SAMPLE_ROWS, context)).flatten();
         let data = sample.as_ref().unwrap_or(data);
         if traits.uses_unlabelled()
             && self.unlabelled.unlabelled_weight > 0.0
