@@ -93,9 +93,7 @@ impl Table {
         let escape =
             |c: char| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.to_string() };
         let cell = |text: &String| text.chars().map(escape).collect::<String>();
-        let line = |row: &Vec<String>| {
-            format!("| {} |\n", row.iter().map(cell).collect::<Vec<_>>().join(" | "))
-        };
+        let line = |row: &Vec<String>| format!("| {} |\n", joined(row, cell, " | "));
         let rule: String = (0..self.header.len())
             .map(|column| if column < self.words { "---|" } else { "--:|" })
             .collect();
@@ -123,9 +121,7 @@ impl Table {
                 format!("\\parbox[t]{{12em}}{{\\raggedright {text}\\strut}}")
             }
         };
-        let line = |row: &Vec<String>| {
-            format!("{} \\\\\n", row.iter().map(cell).collect::<Vec<String>>().join(" & "))
-        };
+        let line = |row: &Vec<String>| format!("{} \\\\\n", joined(row, cell, " & "));
         let columns: String = (0..self.header.len())
             .map(|column| if column < self.words { 'l' } else { 'r' })
             .collect();
@@ -138,6 +134,10 @@ impl Table {
 
 fn cells<T: ToString>(row: impl IntoIterator<Item = T>) -> Vec<String> {
     row.into_iter().map(|cell| printable(&cell.to_string())).collect()
+}
+
+fn joined(row: &[String], cell: impl Fn(&String) -> String, separator: &str) -> String {
+    row.iter().map(cell).collect::<Vec<_>>().join(separator)
 }
 
 /// Names and values, side by side.
