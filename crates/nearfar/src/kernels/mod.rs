@@ -5,19 +5,22 @@ mod rows;
 mod screen;
 mod sturm;
 mod sweep;
+mod transpose;
 
 use std::sync::LazyLock;
 
 pub(crate) use prefix::{PREFIX_LANES, PrefixScan};
 use pulp::Arch;
 pub(crate) use rows::{
-    LANES, add_scaled, dot, exp_negative, squared_distance, squared_distances, sum, widen,
+    LANES, add_rows, add_scaled, dot, exp_negative, least, squared_distance, squared_distances,
+    sum, widen,
 };
 pub(crate) use screen::{
     COORDINATES, NORM, Screen, Sink, TILE_QUERIES, UNIT, packs_pairs, panel_width,
 };
 pub(crate) use sturm::{STURM_LANES, count_below};
 pub(crate) use sweep::{SWEEP_COLUMNS, Sweep};
+pub(crate) use transpose::{TURNED_ROWS, transpose};
 
 static ARCH: LazyLock<Arch> = LazyLock::new(|| {
     let wanted = std::env::var("NEARFAR_SIMD").unwrap_or_default();

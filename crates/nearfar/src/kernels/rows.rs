@@ -82,10 +82,46 @@ pub(crate) fn sum(values: &[f64]) -> f64 {
     sum_pairs([values], values, |value, _| value)[0]
 }
 
+/// The smallest value, or infinity if there is none.
+#[inline(always)]
+pub(crate) fn least(values: &[f64]) -> f64 {
+    let smaller = |a: f64, &b: &f64| if b < a { b } else { a };
+    let ((chunks, rest), mut lanes) = (values.as_chunks::<LANES>(), [f64::INFINITY; LANES]);
+    for chunk in chunks {
+        lanes = std::array::from_fn(|lane| smaller(lanes[lane], &chunk[lane]));
+    }
+    lanes.iter().chain(rest).fold(f64::INFINITY, smaller)
+}
+
 #[inline(always)]
 pub(crate) fn add_scaled(sums: &mut [f64], weight: f64, values: &[f64]) {
     for (sum, value) in sums.iter_mut().zip(values) {
         *sum += weight * value;
+    }
+}
+
+/// Adds some rows of a matrix as wide as `sums`, each times its weight. Several at once spare loads
+/// and stores.
+#[inline(always)]
+pub(crate) fn add_rows(sums: &mut [f64], matrix: &[f64], terms: &[(u32, f64)]) {
+    let width = sums.len();
+    let row = |row: u32| matrix[row as usize * width..][..width].as_chunks::<LANES>();
+    let (fours, rest) = terms.as_chunks();
+    for &[(a, u), (b, v), (c, w), (d, x)] in fours {
+        let (a, b, c, d) = (row(a), row(b), row(c), row(d));
+        let (chunks, tail) = sums.as_chunks_mut::<LANES>();
+        let term = |a: f64, b: f64, c: f64, d: f64| (u * a + v * b) + (w * c + x * d);
+        for (at, sums) in chunks.iter_mut().enumerate() {
+            let (a, b, c, d) = (a.0[at], b.0[at], c.0[at], d.0[at]);
+            *sums =
+                std::array::from_fn(|lane| sums[lane] + term(a[lane], b[lane], c[lane], d[lane]));
+        }
+        for (at, sum) in tail.iter_mut().enumerate() {
+            *sum += term(a.1[at], b.1[at], c.1[at], d.1[at]);
+        }
+    }
+    for &(last, weight) in rest {
+        add_scaled(sums, weight, &matrix[last as usize * width..][..width]);
     }
 }
 

@@ -1,6 +1,9 @@
 use super::order::Bounds;
 use super::sketch::{PASS_ALL, Sketcher};
-use crate::kernels::{self, NORM, Screen, Sink};
+use crate::kernels::{self, NORM, Screen, Sink, TURNED_ROWS};
+
+/// The half squared norm of a panel's spare rows: so far away that they seldom reach the sink.
+const PADDING: f32 = -PASS_ALL / 4.0;
 
 /// The sketches of some gallery rows, packed for the scan.
 pub(super) struct Block {
@@ -14,24 +17,30 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// `sketch` is asked for a panel's rows at a time, so that their sketches stay in cache.
-    pub fn new(rows: &[usize], sketcher: &Sketcher, sketch: impl Fn(&[usize]) -> Vec<f32>) -> Self {
+    /// `sketch` writes some rows' sketches. It is given a few at a time, which stay in cache.
+    pub fn new(rows: &[usize], sketcher: &Sketcher, sketch: impl Fn(&[usize], &mut [f32])) -> Self {
         let (length, width) = (sketcher.length(), kernels::panel_width(sketcher.arch));
         let mut panels = Vec::with_capacity(rows.len().next_multiple_of(width) * length);
         let (mut leads, mut largest_norm) = (Vec::with_capacity(rows.len()), 0.0_f32);
-        let mut is_sound = true;
-        for sketches in rows.chunks(width).map(sketch) {
-            let start = panels.len();
-            panels.resize(start + width * length, 0.0);
-            let panel = &mut panels[start..];
-            // Padding is so far away that it seldom reaches the sink.
-            panel[NORM * width..][..width].fill(-PASS_ALL / 4.0);
-            interleave(&sketches, length, panel, width);
-            for sketch in sketches.chunks_exact(length) {
+        let (mut sketches, mut is_sound) = (vec![0.0; TURNED_ROWS * length], true);
+        let step = TURNED_ROWS.min(width);
+        for (first, rows) in (0..).step_by(step).zip(rows.chunks(step)) {
+            let (own, padding) = sketches.split_at_mut(rows.len() * length);
+            sketch(rows, own);
+            for sketch in own.chunks_exact(length) {
                 leads.push(sketcher.lead(sketch));
                 largest_norm = largest_norm.max(sketch[NORM]);
                 is_sound &= sketch[NORM] > PASS_ALL;
             }
+            padding.chunks_exact_mut(length).for_each(|sketch| sketch[NORM] = PADDING);
+
+            let (start, lane) = (first / width * width * length, first % width);
+            if lane == 0 {
+                panels.resize(start + width * length, 0.0);
+                panels[start + NORM * width..][..width].fill(PADDING);
+            }
+            let sketches = std::array::from_fn(|row| &sketches[row * length..][..length]);
+            kernels::transpose(sketcher.arch, sketches, &mut panels[start + lane..], width);
         }
         Self {
             rows: rows.to_vec(),
@@ -66,16 +75,5 @@ impl Block {
         let (panels, checkpoints) =
             (&self.panels[..rows * sketcher.length()], &sketcher.checkpoints);
         Screen { panels, queries, active, checkpoints, sink }.run(sketcher.arch);
-    }
-}
-
-/// Writes sketches as the columns of a panel, a stretch that stays in cache at a time.
-fn interleave(sketches: &[f32], length: usize, panel: &mut [f32], width: usize) {
-    const STRETCH: usize = 128;
-    for (number, stretch) in panel.chunks_mut(STRETCH * width).enumerate() {
-        for (lane, sketch) in sketches.chunks_exact(length).enumerate().take(width) {
-            let slots = stretch.chunks_exact_mut(width);
-            slots.zip(&sketch[number * STRETCH..]).for_each(|(slot, &word)| slot[lane] = word);
-        }
     }
 }

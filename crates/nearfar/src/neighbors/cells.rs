@@ -48,7 +48,8 @@ impl Cells {
             let (excesses, rows): (Vec<f32>, Vec<usize>) = rows.into_iter().unzip();
             let mut tiers =
                 excesses.chunks(TIER_ROWS).map(|tier| tier.iter().sum::<f32>() / tier.len() as f32);
-            let block = Block::new(&rows, &sketcher, |rows| sketcher.sketches(samples, rows));
+            let block =
+                Block::new(&rows, &sketcher, |rows, into| sketcher.sketch(samples, rows, into));
             (block, (centre, std::array::from_fn(|_| tiers.next().unwrap_or(f32::NAN))))
         };
         let (blocks, (centres, excesses)): (_, (Vec<_>, _)) =

@@ -2,23 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Neighbors, Search, Want};
+use super::want::{Entry, Want};
+use super::{Neighbors, Search};
 use crate::kernels::{self, vectorized};
 use crate::{Samples, linalg, parallel};
 
 /// Rows of a gallery are dealt into this many groups, whose nearest members bound a short list.
 const GROUPS: usize = 16;
-
-/// A search among this many rows is brief enough to need no progress or cancelling.
-const SMALL_SET: usize = 2048;
-
-/// Whether the lists are so long that a screen would let most of a small gallery through.
-pub(super) fn is_quicker(search: &Search) -> bool {
-    let (rows, columns) = (search.gallery.rows(), search.gallery.columns());
-    let is_long =
-        |query| rows * (columns + 30) < 3 * (search.want)(query).least.min(rows) * (columns + 350);
-    rows.max(search.queries.rows()) <= SMALL_SET && (0..search.queries.rows()).all(is_long)
-}
 
 pub(super) fn search(search: &Search) -> Neighbors {
     let (gallery, queries) = (search.gallery, search.queries.rows());
@@ -42,7 +32,7 @@ pub(super) fn search(search: &Search) -> Neighbors {
             }
             search.rule_out(query, &mut distances);
             select(&distances, (search.want)(query), &mut list);
-            found.push(list.iter().map(|&entry| (entry as u64 as usize, distance_of(entry))));
+            found.push(list.iter().map(|entry| entry.get()));
         }
         found
     };
@@ -57,11 +47,6 @@ pub(super) fn search(search: &Search) -> Neighbors {
 /// The queries that are worth handing to a thread.
 pub(super) fn grain(gallery: &Samples) -> usize {
     (1 << 18) / (gallery.rows() * (gallery.columns() + 30) + 1) + 1
-}
-
-/// An entry is a squared distance's bits, which order as the numbers do, above its row.
-fn distance_of(entry: u128) -> f64 {
-    f64::from_bits((entry >> 64) as u64)
 }
 
 /// A distance that the nearest `count` do not exceed.
@@ -86,7 +71,7 @@ fn bound(distances: &[f64], count: usize) -> f64 {
 }
 
 /// Leaves the wanted entries in `list`, nearest first. An infinite distance is never wanted.
-fn select(distances: &[f64], want: Want, list: &mut Vec<u128>) {
+fn select(distances: &[f64], want: Want, list: &mut Vec<Entry>) {
     let bound = vectorized!(bound(distances, want.most));
     list.clear();
     vectorized!(for (number, chunk) in distances.chunks(64).enumerate() {
@@ -94,15 +79,9 @@ fn select(distances: &[f64], want: Want, list: &mut Vec<u128>) {
         let mut marks = chunk.iter().enumerate().fold(0, mark);
         while marks != 0 {
             let row = 64 * number + marks.trailing_zeros() as usize;
-            list.push(u128::from(distances[row].to_bits()) << 64 | row as u128);
+            list.push(Entry::new((row, distances[row])));
             marks &= marks - 1;
         }
     });
-    if list.len() > want.most.saturating_add(GROUPS) {
-        list.select_nth_unstable(want.most);
-        list.truncate(want.most);
-    }
-    list.sort_unstable();
-    let within = list.partition_point(|&entry| distance_of(entry) <= want.squared_radius);
-    list.truncate(within.max(want.least).min(want.most));
+    want.select(list);
 }

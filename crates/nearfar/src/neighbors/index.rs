@@ -71,7 +71,8 @@ impl Index {
         let sketcher = Sketcher::new(gallery, queries, arch);
         let arranged = Arranged::new(&sketcher, gallery.samples, 16);
         let size = (BLOCK_WORDS / sketcher.length()).clamp(1, BLOCK_ROWS).next_power_of_two();
-        let block = |rows: &[usize]| Block::new(rows, &sketcher, |rows| arranged.sketches(rows));
+        let block =
+            |rows: &[usize]| Block::new(rows, &sketcher, |rows, into| arranged.sketch(rows, into));
         let blocks =
             arranged.order.par_chunks(size.max(kernels::panel_width(arch))).map(block).collect();
         Self { sketcher, blocks }
@@ -81,15 +82,18 @@ impl Index {
         let (arranged, rows) =
             (Arranged::new(&self.sketcher, search.queries, TILE_QUERIES), search.queries.rows());
         let task = context.task("finding neighbours", rows);
-        let batch = |queries| {
-            let found = self.search_batch(search, queries, &arranged.sketches(queries), context)?;
-            task.advance(queries.len()).map(|()| (queries, found))
+        let batch = |queries: &[usize]| {
+            let mut sketches = vec![0.0; queries.len() * self.sketcher.length()];
+            arranged.sketch(queries, &mut sketches);
+            let found = self.search_batch(search, queries, &sketches, context)?;
+            task.advance(queries.len()).map(|()| found)
         };
         // Few queries are shared evenly among the threads. The answers are exact in any batches.
         let batches = rows.div_ceil(BATCH_ROWS).next_multiple_of(rayon::current_num_threads());
         let size = rows.div_ceil(batches.max(1)).max(1).next_multiple_of(TILE_QUERIES);
-        let batches: Result<Vec<_>> = arranged.order.par_chunks(size).map(batch).collect();
-        Ok(Neighbors::merged(&batches?, |_, row| row))
+        let found: Result<Vec<_>> = arranged.order.par_chunks(size).map(batch).collect();
+        let batches = Vec::from_iter(arranged.order.chunks(size).zip(found?));
+        Ok(Neighbors::merged(&batches, |_, row| row))
     }
 
     fn search_batch(
@@ -138,22 +142,23 @@ struct Arranged<'a> {
 impl<'a> Arranged<'a> {
     fn new(sketcher: &'a Sketcher, samples: &'a Samples<'a>, leaf: usize) -> Self {
         let (rows, length) = (samples.rows(), sketcher.length());
+        let order = Vec::from_iter(0..rows);
         if !sketcher.leads_matter() || rows <= leaf {
-            return Self { sketcher, samples, order: (0..rows).collect(), kept: None };
+            return Self { sketcher, samples, order, kept: None };
         }
         let mut all = vec![0.0; rows * length];
-        all.par_chunks_mut(BLOCK_ROWS * length).enumerate().for_each(|(block, into)| {
-            let first = block * BLOCK_ROWS;
-            sketcher.sketch(samples, first..first + into.len() / length, into);
-        });
+        let blocks = all.par_chunks_mut(BLOCK_ROWS * length).zip(order.par_chunks(BLOCK_ROWS));
+        blocks.for_each(|(into, rows)| sketcher.sketch(samples, rows, into));
         let leads: Vec<Lead> =
             all.chunks_exact(length).map(|sketch| sketcher.lead(sketch)).collect();
         Self { sketcher, samples, order: order::by_locality(&leads, leaf), kept: Some(all) }
     }
 
-    fn sketches(&self, rows: &[usize]) -> Vec<f32> {
-        let Some(all) = &self.kept else { return self.sketcher.sketches(self.samples, rows) };
+    fn sketch(&self, rows: &[usize], into: &mut [f32]) {
+        let Some(all) = &self.kept else { return self.sketcher.sketch(self.samples, rows, into) };
         let length = self.sketcher.length();
-        rows.iter().map(|row| &all[row * length..][..length]).collect::<Vec<_>>().concat()
+        for (row, into) in rows.iter().zip(into.chunks_exact_mut(length)) {
+            into.copy_from_slice(&all[row * length..][..length]);
+        }
     }
 }

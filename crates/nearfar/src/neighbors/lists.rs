@@ -1,4 +1,4 @@
-use super::collector::{Collector, Want};
+use super::want::{Entry, Want};
 
 /// A list of gallery rows for each query, nearest first.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -103,11 +103,9 @@ impl Neighbors {
     /// What each query wants most of its two lists, which hold different rows.
     pub(crate) fn best_with(&self, other: &Self, wants: &[Want]) -> Self {
         Self::from_fn(self.queries(), |query| {
-            let mut collector = Collector::new(wants[query]);
-            self.list(query)
-                .chain(other.list(query))
-                .for_each(|(row, distance)| collector.offer(row, distance));
-            collector.finish()
+            let mut both = self.list(query).chain(other.list(query)).map(Entry::new).collect();
+            wants[query].select(&mut both);
+            both.into_iter().map(Entry::get)
         })
     }
 

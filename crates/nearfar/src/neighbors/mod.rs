@@ -8,7 +8,7 @@ mod axes;
 mod block;
 mod border;
 mod cells;
-mod collector;
+mod contenders;
 mod exhaustive;
 mod index;
 mod lists;
@@ -19,13 +19,14 @@ mod search;
 mod settler;
 mod shortlist;
 mod sketch;
+mod want;
 
 pub(crate) use border::{FindRivals, border, shortest_pairs};
-pub(crate) use collector::Want;
 pub(crate) use index::Index;
 pub use lists::Neighbors;
 pub(crate) use prefix::{Vote, votes_by_dimension};
 pub(crate) use search::{Among, Search, among, among_at_scale};
+pub(crate) use want::Want;
 
 use crate::error::{Error, Result, ensure};
 use crate::{Context, Samples};

@@ -33,12 +33,11 @@ impl<'a> Plan<'a> {
     pub fn new(cells: &'a Cells, search: &'a Search<'a>, weight: f32) -> Self {
         let (sketcher, count) = (&cells.index.sketcher, cells.excesses.len());
         let blocks = count.div_ceil(BLOCK_ROWS).next_multiple_of(SAMPLING).min(count);
-        let sketch = |numbers: &[usize]| {
-            let mut sketches = sketcher.sketches(&cells.centres, numbers);
+        let sketch = |numbers: &[usize], sketches: &mut [f32]| {
+            sketcher.sketch(&cells.centres, numbers, sketches);
             for (sketch, &cell) in sketches.chunks_mut(sketcher.length()).zip(numbers) {
                 sketch[NORM] += weight * cells.excesses[cell][0];
             }
-            sketches
         };
         let block =
             |first| Block::new(&Vec::from_iter((first..count).step_by(blocks)), sketcher, sketch);

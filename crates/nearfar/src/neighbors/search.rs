@@ -46,9 +46,6 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(&self, context: &Context) -> Result<Neighbors> {
-        if exhaustive::is_quicker(self) {
-            return Ok(exhaustive::search(self));
-        }
         self.run_with(Index::if_worthwhile(self.gallery, self.queries.rows()).as_ref(), context)
     }
 

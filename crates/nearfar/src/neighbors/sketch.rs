@@ -101,17 +101,12 @@ impl Sketcher {
     /// The sketches of the given rows, one after another.
     pub fn sketches(&self, samples: &Samples, rows: &[usize]) -> Vec<f32> {
         let mut sketches = vec![0.0; rows.len() * self.length()];
-        self.sketch(samples, rows.iter().copied(), &mut sketches);
+        self.sketch(samples, rows, &mut sketches);
         sketches
     }
 
-    /// The same, written over zeros.
-    pub fn sketch(
-        &self,
-        samples: &Samples,
-        rows: impl ExactSizeIterator<Item = usize>,
-        into: &mut [f32],
-    ) {
+    /// The same, written over zeros or other sketches.
+    pub fn sketch(&self, samples: &Samples, rows: &[usize], into: &mut [f32]) {
         let (columns, count, scale) = (samples.columns(), rows.len(), self.scale);
         let centred = Centred::new(samples, &self.statistics);
         let narrow = |row, into: &mut [f32]| {
@@ -120,7 +115,7 @@ impl Sketcher {
         let sketches = into.chunks_exact_mut(self.length());
         let Some(axes) = &self.axes else {
             let mut point = vec![0.0; columns];
-            for (row, sketch) in rows.zip(sketches) {
+            for (&row, sketch) in rows.iter().zip(sketches) {
                 narrow(row, &mut point);
                 self.lay_out(&point, &point, sketch);
             }
@@ -128,7 +123,7 @@ impl Sketcher {
         };
         let (mut block, mut rotated) =
             (vec![0.0; count * columns], vec![0.0; count * axes.ncols()]);
-        rows.zip(block.chunks_exact_mut(columns)).for_each(|(row, into)| narrow(row, into));
+        rows.iter().zip(block.chunks_exact_mut(columns)).for_each(|(&row, into)| narrow(row, into));
         linalg::multiply_into(
             linalg::as_rows_mut(&mut rotated, axes.ncols()),
             linalg::as_rows(&block, columns),
@@ -177,12 +172,25 @@ fn rounded(value: f32) -> i16 {
 
 #[inline(always)]
 fn squared_norm(values: &[f32]) -> f32 {
-    let (chunks, rest) = values.as_chunks::<8>();
-    let mut sums = [0.0; 8];
+    // Many sums side by side need not wait for each other, but take a while to add up.
+    let (long, short) = values.split_at(values.len() / 128 * 128);
+    (if long.is_empty() { 0.0 } else { sum_of_squares::<64>(long) }) + sum_of_squares::<8>(short)
+}
+
+#[inline(always)]
+fn sum_of_squares<const LANES: usize>(values: &[f32]) -> f32 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     for chunk in chunks {
-        for lane in 0..8 {
+        for lane in 0..LANES {
             sums[lane] += chunk[lane] * chunk[lane];
         }
     }
-    sums.iter().sum::<f32>() + rest.iter().map(|value| value * value).sum::<f32>()
+    let mut eight = [0.0; 8];
+    for sums in sums.as_chunks::<8>().0 {
+        for lane in 0..8 {
+            eight[lane] += sums[lane];
+        }
+    }
+    eight.iter().sum::<f32>() + rest.iter().map(|value| value * value).sum::<f32>()
 }

@@ -1,6 +1,6 @@
 //! The value and gradient of a loss on squared distances after a linear map.
 
-use faer::{Mat, Scale};
+use faer::{Mat, MatRef, Scale};
 use rayon::prelude::*;
 
 use super::Surface;
@@ -9,7 +9,9 @@ use crate::kernels::{self, vectorized};
 use crate::linalg::{self, as_rows, as_rows_mut};
 use crate::{Context, Samples, parallel};
 
-const BLOCK_ROWS: usize = 128;
+/// The samples are measured in at most this many parts, of at least this many rows.
+const PARTS: usize = 32;
+const FEWEST_ROWS: usize = 32;
 
 /// What a metric learner minimises: for each sample, a function of its distances to a few others.
 pub(crate) trait Loss: Sync {
@@ -52,20 +54,6 @@ pub(crate) struct Objective<'a> {
     pub loss: &'a dyn Loss,
 }
 
-/// A pair whose squared distance the loss depends on, with the derivative.
-struct Pull {
-    from: u32,
-    to: u32,
-    weight: f64,
-}
-
-/// Pulls by the range of rows that holds their far end. Each thread has one such range.
-type Pulls = Vec<Vec<Pull>>;
-
-fn rows_of_a_thread(rows: usize) -> usize {
-    rows.div_ceil(rayon::current_num_threads()).max(BLOCK_ROWS)
-}
-
 impl Objective<'_> {
     /// The points after the map L, with zero columns added up to a whole number of vectors.
     pub fn embed(&self, map: &Mat<f64>) -> Samples<'static> {
@@ -82,56 +70,74 @@ impl Objective<'_> {
     }
 
     /// The summed loss and its gradient.
+    ///
+    /// With w the loss's derivative by a pair's squared distance, the gradient is 2·Σ w·dd'·L over
+    /// the pairs' differences d. That sum is X'U + U'X, where a sample's row of U is half its total
+    /// weight times itself, less the weighted sum of its own list. So no pair writes to another row.
     pub fn sums(&self, map: &Mat<f64>, candidates: &Candidates) -> (f64, Mat<f64>) {
-        let embedded = self.embed(map);
-        let (width, embedded) = (embedded.columns(), embedded.to_f64());
-        let mut forces = vec![0.0; embedded.len()];
-        let blocks =
-            forces.par_chunks_mut(BLOCK_ROWS * width).zip(candidates.lists.par_chunks(BLOCK_ROWS));
-        let (losses, pulls): (Vec<f64>, Vec<Pulls>) = blocks
+        let (embedded, points) = (self.embed(map), self.points.to_f64());
+        let (rows, columns) = (self.points.rows(), self.points.columns());
+        let (mut pulls, size) = (vec![0.0; points.len()], rows.div_ceil(PARTS).max(FEWEST_ROWS));
+        let parts = pulls.par_chunks_mut(size * columns).zip(candidates.lists.par_chunks(size));
+        let (losses, weights): (Vec<f64>, Vec<Vec<f64>>) = parts
             .enumerate()
-            .map(|(block, (forces, lists))| {
-                self.measure(&embedded, block * BLOCK_ROWS, lists, forces)
-            })
+            .map(|(part, (pulls, lists))| self.measure(&embedded, part * size, lists, pulls))
             .unzip();
-        react(&embedded, width, &pulls, &mut forces);
-
-        let points = self.points.to_f64();
-        let (points, forces) =
-            (as_rows(&points, map.nrows()), as_rows(&forces, width).subcols(0, map.ncols()));
-        let gradient = parallel::sum(points.nrows(), 2048, |rows| {
-            linalg::multiply(points.get(rows.clone(), ..).transpose(), forces.get(rows, ..))
+        pulls.par_chunks_mut(size * columns).enumerate().for_each(|(part, pulls)| {
+            vectorized!(for (row, pull) in (part * size..).zip(pulls.chunks_exact_mut(columns)) {
+                let total: f64 = weights.iter().map(|weights| weights[row]).sum();
+                kernels::add_scaled(pull, 0.5 * total, self.points.row_of(&points, row));
+            });
         });
-        (losses.iter().sum(), gradient * Scale(2.0))
+
+        let (points, pulls) = (as_rows(&points, columns), as_rows(&pulls, columns));
+        let product = |left: MatRef<f64>, right: MatRef<f64>| {
+            parallel::sum(rows, (rows / 16).max(256), |part| {
+                linalg::multiply(left.get(part.clone(), ..).transpose(), right.get(part, ..))
+            })
+        };
+        // A thin map is cheaper to apply first.
+        let half = if 4 * map.ncols() < columns {
+            let mapped = |rows| linalg::multiply(rows, map.as_ref());
+            product(points, mapped(pulls).as_ref()) + product(pulls, mapped(points).as_ref())
+        } else {
+            let one_way = product(points, pulls);
+            linalg::multiply((&one_way + one_way.transpose()).as_ref(), map.as_ref())
+        };
+        (losses.iter().sum(), half * Scale(2.0))
     }
 
-    /// The loss of a block of samples; adds Σ weight·(own - other) to each one's force.
+    /// The loss of some samples, and the weight that their pairs give each sample of all. Takes the
+    /// weighted sum of each one's list from its pull.
     fn measure(
         &self,
-        embedded: &[f64],
+        embedded: &Samples,
         first: usize,
         lists: &[Vec<u32>],
-        forces: &mut [f64],
-    ) -> (f64, Pulls) {
-        let width = forces.len() / lists.len();
-        let point = |row: u32| &embedded[row as usize * width..][..width];
-        let (rows, mut loss, mut distances) = (embedded.len() / width, 0.0, Vec::new());
-        let share = rows_of_a_thread(rows) as u32;
-        let mut pulls: Pulls = (0..rows.div_ceil(share as usize)).map(|_| Vec::new()).collect();
-        for ((from, others), force) in
-            (first as u32..).zip(lists).zip(forces.chunks_exact_mut(width))
-        {
-            distances.resize(others.len(), 0.0);
-            vectorized!(kernels::squared_distances(embedded, others, point(from), &mut distances));
-            loss += self.loss.sample(from as usize, others, &mut distances);
-            vectorized!(for (&weight, &to) in distances.iter().zip(others) {
-                if weight != 0.0 {
-                    add_difference(force, weight, point(from), point(to));
-                    pulls[(to / share) as usize].push(Pull { from, to, weight });
-                }
+        pulls: &mut [f64],
+    ) -> (f64, Vec<f64>) {
+        let (points, columns) = (self.points.to_f64(), self.points.columns());
+        let (mut loss, mut totals) = (0.0, vec![0.0; embedded.rows()]);
+        let (mut weights, mut terms) = (Vec::new(), Vec::new());
+        for ((row, others), pull) in (first..).zip(lists).zip(pulls.chunks_exact_mut(columns)) {
+            weights.resize(others.len(), 0.0);
+            embedded.squared_distances(others, &embedded.point(row), &mut weights);
+            loss += self.loss.sample(row, others, &mut weights);
+
+            // Many weights are zero, and a branch could not predict which.
+            terms.resize(others.len(), (0, 0.0));
+            let mut count = 0;
+            for (&other, &weight) in others.iter().zip(&weights) {
+                terms[count] = (other, -weight);
+                totals[other as usize] += weight;
+                count += usize::from(weight != 0.0);
+            }
+            vectorized!({
+                totals[row] += kernels::sum(&weights);
+                kernels::add_rows(pull, &points, &terms[..count]);
             });
         }
-        (loss, pulls)
+        (loss, totals)
     }
 }
 
@@ -150,29 +156,6 @@ impl Surface for Objective<'_> {
 
     fn terms(&self) -> usize {
         self.loss.terms()
-    }
-}
-
-/// Adds each pull's reaction to its far end. A thread owns a range of rows and meets the pulls on
-/// each in the same order, however the ranges are cut.
-fn react(embedded: &[f64], width: usize, pulls: &[Pulls], forces: &mut [f64]) {
-    let point = |row: u32| &embedded[row as usize * width..][..width];
-    let share = rows_of_a_thread(forces.len() / width);
-    forces.par_chunks_mut(share * width).enumerate().for_each(|(part, forces)| {
-        vectorized!(for pulls in pulls {
-            for pull in &pulls[part] {
-                let force = &mut forces[(pull.to as usize - part * share) * width..][..width];
-                add_difference(force, pull.weight, point(pull.to), point(pull.from));
-            }
-        });
-    });
-}
-
-#[inline(always)]
-fn add_difference(sums: &mut [f64], weight: f64, own: &[f64], other: &[f64]) {
-    let pairs = own.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    for (sums, (own, other)) in sums.as_chunks_mut::<8>().0.iter_mut().zip(pairs) {
-        *sums = std::array::from_fn(|lane| sums[lane] + weight * (own[lane] - other[lane]));
     }
 }
 

@@ -53,7 +53,7 @@ impl Alternate {
             let embedded = maps::apply(&[embedding.clone().into()], &data.samples, context)?;
             let mut embedded = data.with_samples(embedded);
             embedded.flattered = true;
-            let step_size = self.metric.method.usual_regularization(&embedded)
+            let step_size = self.metric.method.regularizations(&embedded).usual
                 * if results.is_empty() { 1.0 } else { SMALL_STEP };
             let step = self.metric.fit_with(
                 self.metric.optimiser.regularization.or(Some(step_size)),

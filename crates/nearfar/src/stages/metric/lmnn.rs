@@ -1,6 +1,7 @@
 use rayon::prelude::*;
 
-use super::Metric;
+use super::stage::MOST_AXES;
+use super::{Metric, Regularizations};
 use crate::error::Result;
 use crate::neighbors::{self, Among, FindRivals, Want};
 use crate::solve::{Candidates, Loss};
@@ -12,6 +13,9 @@ const MOST_PAIRS: usize = 1 << 24;
 
 /// Rivals up to this many times the squared margin are kept too, since the next steps may bring them in.
 const FORESIGHT: f64 = 1.1;
+
+/// With this many samples for each axis, the loss settles the metric with little help.
+const PLENTY: usize = 20;
 
 parameters! {
     /// Large margin nearest neighbour (Weinberger and Saul, 2009): each sample's nearest kin are
@@ -37,12 +41,14 @@ impl Metric for Lmnn {
         self.k
     }
 
-    fn regularizations(&self) -> &'static [f64] {
-        &[10.0, 1.0, 0.3, 0.0]
-    }
-
-    fn usual_regularization(&self, data: &Training) -> f64 {
-        if data.flattered { 1.0 } else { 0.3 }
+    fn regularizations(&self, data: &Training) -> Regularizations {
+        if data.flattered {
+            Regularizations { stronger: &[10.0], usual: 1.0, weaker: &[0.3, 0.0] }
+        } else if data.rows() < PLENTY * data.samples.columns().min(MOST_AXES) {
+            Regularizations { stronger: &[10.0, 1.0], usual: 0.3, weaker: &[0.0] }
+        } else {
+            Regularizations { stronger: &[1.0], usual: 0.03, weaker: &[] }
+        }
     }
 }
 

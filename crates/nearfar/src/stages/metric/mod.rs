@@ -10,4 +10,4 @@ pub(crate) use alternate::{Alternate, Rounds};
 pub(crate) use constraints::{Pairs, Triplets};
 pub(crate) use lmnn::{Hinge, Lmnn};
 pub(crate) use nca::Nca;
-pub(crate) use stage::{Holdout, Metric, MetricStage, Optimiser};
+pub(crate) use stage::{Holdout, Metric, MetricStage, Optimiser, Regularizations};

@@ -1,4 +1,4 @@
-use super::Metric;
+use super::{Metric, Regularizations};
 use crate::error::Result;
 use crate::kernels::{self, vectorized};
 use crate::neighbors::{self, Among, Want};
@@ -28,8 +28,8 @@ impl Metric for Nca {
     }
 
     /// Stopping early does most of the regularising, so finer choices make no difference.
-    fn regularizations(&self) -> &'static [f64] {
-        &[1.0, 0.01]
+    fn regularizations(&self, _: &Training) -> Regularizations {
+        Regularizations { stronger: &[1.0], usual: 0.01, weaker: &[] }
     }
 
     /// Later steps mostly sharpen the draws, until the loss sees only the training rows' accidents.
@@ -76,20 +76,15 @@ impl Loss for ExpectedError<'_> {
 
     fn sample(&self, row: usize, others: &[u32], distances: &mut [f64]) -> f64 {
         let classes = self.labels.codes();
-        let is_kin = |other: u32| f64::from(classes[other as usize] == classes[row]);
+        let is_kin = |&other: &u32| f64::from(classes[other as usize] == classes[row]);
+        let kin = Vec::from_iter(others.iter().map(is_kin));
         vectorized!({
-            let nearest =
-                distances.iter().fold(f64::INFINITY, |least, &d| if d < least { d } else { least });
+            let nearest = kernels::least(distances);
             distances.iter_mut().for_each(|entry| *entry = kernels::exp_negative(*entry - nearest));
             let share = 1.0 / kernels::sum(distances).max(1.0);
-            let right = share
-                * distances
-                    .iter()
-                    .zip(others)
-                    .map(|(odds, &other)| odds * is_kin(other))
-                    .sum::<f64>();
-            for (entry, &other) in distances.iter_mut().zip(others) {
-                let slope = share * *entry * (is_kin(other) - right);
+            let right = share * kernels::dot(distances, &kin);
+            for (entry, is_kin) in distances.iter_mut().zip(&kin) {
+                let slope = share * *entry * (is_kin - right);
                 *entry = if slope.abs() > NEGLIGIBLE { slope } else { 0.0 };
             }
             1.0 - right

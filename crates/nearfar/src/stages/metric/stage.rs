@@ -12,7 +12,7 @@ use crate::stages::{Exactness, Fitted, Method, Training, clearly_better, paramet
 use crate::{Context, Samples, Value};
 
 /// Unless more dimensions are asked for, the metric is learned on at most this many principal axes.
-const MOST_AXES: usize = 200;
+pub(super) const MOST_AXES: usize = 200;
 
 /// The steps that validation gives each regularisation, and those that reach a loss's minimum.
 const STEPS_ON_TRIAL: usize = 10;
@@ -31,14 +31,8 @@ pub(crate) trait Metric: Send + Sync {
         1
     }
 
-    /// The regularisations that validation tries, strongest first.
-    fn regularizations(&self) -> &'static [f64] {
-        &[10.0, 1.0, 0.01, 0.0]
-    }
-
-    /// The one of those that suits the size of this loss on most data.
-    fn usual_regularization(&self, _: &Training) -> f64 {
-        0.01
+    fn regularizations(&self, _: &Training) -> Regularizations {
+        Regularizations { stronger: &[10.0, 1.0], usual: 0.01, weaker: &[0.0] }
     }
 
     /// The steps that suit it on most data.
@@ -67,6 +61,14 @@ pub(crate) trait Metric: Send + Sync {
         let hits = |embedded: &Samples| data.hits(&split, embedded, self.voters(), context);
         search(Holdout { kept: &part, loss: &*self.loss(&part, context)?, hits: &hits })
     }
+}
+
+/// The regularisations that validation tries, strongest first.
+pub(crate) struct Regularizations {
+    pub stronger: &'static [f64],
+    /// The one that suits the size of the loss on most such data.
+    pub usual: f64,
+    pub weaker: &'static [f64],
 }
 
 /// A loss that some of the supervision was kept from.
@@ -174,7 +176,11 @@ impl MetricStage {
 
     /// The method's usual regularisation, unless another is clearly better on held-out cases.
     pub fn validate(&self, data: &Training, context: &Context) -> Result<f64> {
-        let (usual, steps) = (self.method.usual_regularization(data), self.steps());
+        let Regularizations { stronger, usual, weaker } = self.method.regularizations(data);
+        // A short fit is tried just as it would run. For a long one, trials build on each other.
+        let (steps, are_apart) = (self.steps().min(STEPS_ON_TRIAL), self.steps() <= STEPS_ON_TRIAL);
+        let path =
+            if are_apart { [&[usual], stronger, weaker] } else { [stronger, &[usual], weaker] };
         let mut tried = Vec::<(f64, Vec<bool>)>::new();
         self.method.holdout(data, context, &mut |Holdout { kept, loss, hits }| {
             if kept.statistics().variance() == 0.0 {
@@ -184,17 +190,18 @@ impl MetricStage {
             let (axes, principal) = self.principal_axes().linear(kept, context)?;
             let (variances, all) = (&principal.eigenvalues, &points(&axes, data, context)?);
             let objective = Objective { points: &points(&axes, kept, context)?, loss };
-            let mut start =
+            let mut descent =
                 Descent::new(&objective, variances, self.dimensions(variances.len()), context)?;
-            for &regularization in self.method.regularizations() {
-                let mut descent = start.clone();
-                descent.run(regularization, STEPS_ON_TRIAL.min(steps), context)?;
-                let embedded = Objective { points: all, loss }.embed(descent.map());
-                tried.push((regularization, hits(&embedded)?));
-                // A short fit is tried just as it would run. For a long one, trials build on each other.
-                if steps > STEPS_ON_TRIAL {
-                    start = descent;
+            let start = are_apart.then(|| descent.clone());
+            for regularization in path.concat() {
+                descent.run(regularization, steps, context)?;
+                let hits = hits(&Objective { points: all, loss }.embed(descent.map()))?;
+                let is_unbeatable = !clearly_better(&vec![true; hits.len()], &hits, DOUBT);
+                tried.push((regularization, hits));
+                if regularization == usual && is_unbeatable {
+                    break;
                 }
+                descent = start.clone().unwrap_or(descent);
             }
             Ok(())
         })?;
@@ -204,7 +211,7 @@ impl MetricStage {
         Ok(match usual.zip(best).filter(|(usual, _)| !usual.1.is_empty()) {
             Some((usual, best)) if clearly_better(&best.1, &usual.1, DOUBT) => best.0,
             Some((usual, _)) => usual.0,
-            None => self.method.regularizations()[0],
+            None => stronger[0],
         })
     }
 }
