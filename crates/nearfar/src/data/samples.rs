@@ -149,14 +149,19 @@ impl<'a> Samples<'a> {
 
     /// A copy of the given rows, in the given order.
     pub fn select(&self, rows: &[usize]) -> Samples<'static> {
+        self.excerpt(rows, 0..self.columns)
+    }
+
+    /// A copy of some columns of the given rows.
+    pub(crate) fn excerpt(&self, rows: &[usize], columns: Range<usize>) -> Samples<'static> {
         let values = with_values!(&self.values, |slice| {
-            let mut chosen = Vec::with_capacity(rows.len() * self.columns);
+            let mut chosen = Vec::with_capacity(rows.len() * columns.len());
             for &row in rows {
-                chosen.extend_from_slice(self.row_of(slice, row));
+                chosen.extend_from_slice(&self.row_of(slice, row)[columns.clone()]);
             }
             chosen.into()
         });
-        Samples { values, rows: rows.len(), columns: self.columns }
+        Samples { values, rows: rows.len(), columns: columns.len() }
     }
 
     /// The rows of all parts in turn: in their own type if they share one, and otherwise in f64.
@@ -262,6 +267,20 @@ impl<'a> Samples<'a> {
     pub(crate) fn squared_distances(&self, rows: &[u32], point: &[f64], into: &mut [f64]) {
         with_values!(&self.values, |slice| {
             vectorized!(kernels::squared_distances(slice, rows, point, into))
+        });
+    }
+
+    /// Writes `scale` times a row's offset from `centre`, which starts at column `first`.
+    pub(crate) fn narrow(
+        &self,
+        row: usize,
+        first: usize,
+        centre: &[f64],
+        scale: f64,
+        into: &mut [f32],
+    ) {
+        with_values!(&self.values, |slice| {
+            kernels::narrow(&self.row_of(slice, row)[first..], centre, scale, into);
         });
     }
 

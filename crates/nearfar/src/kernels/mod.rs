@@ -12,11 +12,11 @@ use std::sync::LazyLock;
 pub(crate) use prefix::{PREFIX_LANES, PrefixScan};
 use pulp::Arch;
 pub(crate) use rows::{
-    LANES, add_rows, add_scaled, dot, exp_negative, least, squared_distance, squared_distances,
-    sum, widen,
+    LANES, add_rows, add_scaled, dot, exp_negative, least, narrow, squared_distance,
+    squared_distances, sum, widen,
 };
 pub(crate) use screen::{
-    COORDINATES, NORM, Screen, Sink, TILE_QUERIES, UNIT, packs_pairs, panel_width,
+    COORDINATES, NORM, Screen, Sink, TILE_QUERIES, UNIT, WIDEST_PANEL, packs_pairs, panel_width,
 };
 pub(crate) use sturm::{STURM_LANES, count_below};
 pub(crate) use sweep::{SWEEP_COLUMNS, Sweep};

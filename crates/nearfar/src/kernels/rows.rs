@@ -11,6 +11,18 @@ pub(crate) fn widen<T: Copy + Into<f64>>(values: &[T], into: &mut [f64]) {
     vectorized!(into.iter_mut().zip(values).for_each(|(into, &value)| *into = value.into()));
 }
 
+/// Writes `scale` times the values' offsets from `centre`, in single precision.
+pub(crate) fn narrow<T: Copy + Into<f64>>(
+    values: &[T],
+    centre: &[f64],
+    scale: f64,
+    into: &mut [f32],
+) {
+    let offsets =
+        values.iter().zip(centre).map(move |(&value, centre)| scale * (value.into() - centre));
+    vectorized!(into.iter_mut().zip(offsets).for_each(|(into, offset)| *into = offset as f32));
+}
+
 /// For each row, Σ term(its value, `b`'s). Several rows' sums need not wait for each other.
 #[inline(always)]
 fn sum_pairs<T: Copy + Into<f64>, const N: usize>(

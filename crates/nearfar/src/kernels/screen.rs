@@ -17,6 +17,8 @@ pub(crate) const NORM: usize = 0;
 pub(crate) const UNIT: usize = 1;
 pub(crate) const COORDINATES: usize = 2;
 
+pub(crate) const WIDEST_PANEL: usize = 32;
+
 /// Gallery rows in a panel.
 pub(crate) fn panel_width(arch: Arch) -> usize {
     struct Width;

@@ -4,10 +4,10 @@
 use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
-use crate::Context;
 use crate::data::Centred;
 use crate::kernels::{self, vectorized};
 use crate::linalg::{self, Eigen};
+use crate::{Context, Samples};
 
 const SAMPLE_ROWS: usize = 768;
 const TRIAL_QUERIES: usize = 16;
@@ -26,14 +26,20 @@ pub(super) struct Axes {
 }
 
 impl Axes {
-    pub fn if_worthwhile(gallery: Centred, queries: usize) -> Option<Self> {
-        let (rows, columns) = (gallery.rows(), gallery.columns());
-        let count = columns.min(MOST_AXES);
+    /// Whether the search is large enough to repay finding axes.
+    pub fn may_pay(gallery: &Samples, queries: usize) -> bool {
+        let rows = gallery.rows();
         // Both in multiply-adds for each column.
-        let preparation = (rows + queries + 30 * SAMPLE_ROWS) * count;
-        if rows < SAMPLE_ROWS || rows * queries < 2 * preparation {
+        let preparation = (rows + queries + 30 * SAMPLE_ROWS) * gallery.columns().min(MOST_AXES);
+        rows >= SAMPLE_ROWS && rows * queries >= 2 * preparation
+    }
+
+    pub fn if_worthwhile(gallery: Centred, queries: usize) -> Option<Self> {
+        if !Self::may_pay(gallery.samples, queries) {
             return None;
         }
+        let (rows, columns) = (gallery.rows(), gallery.columns());
+        let count = columns.min(MOST_AXES);
         let chosen = (0..SAMPLE_ROWS).map(|row| row * rows / SAMPLE_ROWS);
         let sample = gallery.gather(chosen, &gallery.statistics.mean);
         let (directions, projected) = principal(linalg::as_rows(&sample, columns), count)?;

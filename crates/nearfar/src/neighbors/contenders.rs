@@ -77,9 +77,7 @@ impl Contenders {
             rows[count] = row;
             count += usize::from(lower <= self.threshold);
         }
-        let mut distances = vec![0.0; count];
-        gallery.squared_distances(&rows[..count], query, &mut distances);
-        self.measured.extend(rows.iter().map(|&row| row as usize).zip(distances).map(Entry::new));
+        self.measured.extend(Entry::measure(gallery, &rows[..count], query));
         self.want.select(&mut self.measured);
         let exact = rounded_up(self.want.threshold(&self.measured) * self.unit);
         self.threshold = self.threshold.min(exact);

@@ -2,6 +2,7 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use super::Neighbors;
+use super::axes::Axes;
 use super::block::Block;
 use super::order::{self, Bounds, LEAD, Lead};
 use super::search::Search;
@@ -18,9 +19,6 @@ const BLOCK_WORDS: usize = 1 << 16;
 
 /// The most queries that pass through the gallery together, while each block is in cache.
 const BATCH_ROWS: usize = 32 * TILE_QUERIES;
-
-/// The rows that a rough centre is taken from.
-const ROUGH_ROWS: usize = 12;
 
 /// A gallery's sketches, packed for the scan and grouped into blocks of nearby rows.
 pub(crate) struct Index {
@@ -48,19 +46,17 @@ impl Index {
 
     /// For a gallery whose values may be unusable.
     pub fn checked(gallery: &Samples, queries: usize) -> Result<Self> {
-        let about =
-            |statistics| Self::new(Centred::new(gallery, &statistics), queries, kernels::arch());
-        // Reading a few long rows is much of their search. A rough centre and scale serve as well,
-        // and if every row is near that centre, its values are usable.
-        if gallery.rows() < 2 * gallery.columns() {
-            let some = Vec::from_iter((0..gallery.rows()).step_by(gallery.rows() / ROUGH_ROWS + 1));
-            let rough = Some(ColumnStatistics::of(&gallery.select(&some)));
-            let index = rough.filter(ColumnStatistics::are_moderate).map(about);
-            if let Some(index) = index.filter(|index| index.blocks.iter().all(|b| b.is_sound)) {
-                return Ok(index);
-            }
+        // Reading a few long rows is much of their search.
+        if gallery.rows() < 2 * gallery.columns()
+            && !Axes::may_pay(gallery, queries)
+            && let Some(sketcher) = Sketcher::rough(gallery, 0..gallery.columns(), kernels::arch())
+            && let index = Self::with(sketcher, gallery)
+            && index.blocks.iter().all(|block| block.is_sound)
+        {
+            return Ok(index);
         }
-        ColumnStatistics::checked(gallery).map(about)
+        let statistics = ColumnStatistics::checked(gallery)?;
+        Ok(Self::new(Centred::new(gallery, &statistics), queries, kernels::arch()))
     }
 
     pub fn is_worthwhile(gallery: &Samples, queries: usize) -> bool {
@@ -68,8 +64,11 @@ impl Index {
     }
 
     pub fn new(gallery: Centred, queries: usize, arch: Arch) -> Self {
-        let sketcher = Sketcher::new(gallery, queries, arch);
-        let arranged = Arranged::new(&sketcher, gallery.samples, 16);
+        Self::with(Sketcher::new(gallery, queries, arch), gallery.samples)
+    }
+
+    fn with(sketcher: Sketcher, gallery: &Samples) -> Self {
+        let (arranged, arch) = (Arranged::new(&sketcher, gallery, 16), sketcher.arch);
         let size = (BLOCK_WORDS / sketcher.length()).clamp(1, BLOCK_ROWS).next_power_of_two();
         let block =
             |rows: &[usize]| Block::new(rows, &sketcher, |rows, into| arranged.sketch(rows, into));

@@ -19,6 +19,7 @@ mod search;
 mod settler;
 mod shortlist;
 mod sketch;
+mod slabs;
 mod want;
 
 pub(crate) use border::{FindRivals, border, shortest_pairs};
@@ -38,6 +39,10 @@ pub fn neighbors(
     k: usize,
     context: &Context,
 ) -> Result<Neighbors> {
+    check_shapes(gallery, queries, k)?;
+    if let Some(found) = slabs::search(&Search::new(gallery, queries, &|_| Want::nearest(k))) {
+        return Ok(found);
+    }
     NeighborIndex::for_queries(gallery.view(), queries.rows())?.search(queries, k, context)
 }
 
@@ -71,19 +76,20 @@ impl<'a> NeighborIndex<'a> {
 
     /// The `k` gallery rows nearest to each query by Euclidean distance, nearest first.
     pub fn search(&self, queries: &Samples, k: usize, context: &Context) -> Result<Neighbors> {
-        let (rows, ours, theirs) = (self.gallery.rows(), self.gallery.columns(), queries.columns());
-        ensure!(
-            ours == theirs,
-            Data,
-            "the gallery has {ours} features, but the queries have {theirs}"
-        );
-        ensure!(
-            (1..=rows).contains(&k),
-            Usage,
-            "k is {k}, but must be from 1 to the gallery's {rows} rows"
-        );
+        check_shapes(&self.gallery, queries, k)?;
         queries.check_values().map_err(|error| error.within("queries"))?;
         Search::new(&self.gallery, queries, &|_| Want::nearest(k))
             .run_with(self.index.as_ref(), context)
     }
+}
+
+fn check_shapes(gallery: &Samples, queries: &Samples, k: usize) -> Result<()> {
+    let (rows, ours, theirs) = (gallery.rows(), gallery.columns(), queries.columns());
+    ensure!(ours == theirs, Data, "the gallery has {ours} features, but the queries have {theirs}");
+    ensure!(
+        (1..=rows).contains(&k),
+        Usage,
+        "k is {k}, but must be from 1 to the gallery's {rows} rows"
+    );
+    Ok(())
 }

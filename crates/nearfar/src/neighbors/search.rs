@@ -1,6 +1,6 @@
 use rayon::prelude::*;
 
-use super::{Index, Neighbors, Want, approximate, border, exhaustive};
+use super::{Index, Neighbors, Want, approximate, border, exhaustive, slabs};
 use crate::error::Result;
 use crate::{Context, Labels, Samples};
 
@@ -46,6 +46,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(&self, context: &Context) -> Result<Neighbors> {
+        if let Some(found) = slabs::search(self) {
+            return Ok(found);
+        }
         self.run_with(Index::if_worthwhile(self.gallery, self.queries.rows()).as_ref(), context)
     }
 
@@ -221,6 +224,27 @@ mod tests {
                     }
                 }
             }
+        }
+    }
+
+    #[test]
+    fn slabs_lose_no_neighbour() {
+        let want = |query: usize| match query % 2 {
+            0 => Want::nearest(query % 7),
+            _ => Want { least: query % 3, most: 30, squared_radius: 100.0 * query as f64 },
+        };
+        for (decay, step, shift, scale) in [
+            (1.0, 1e-9, 0.0, 1.0),
+            (0.998, 0.25, 0.0, 1.0),
+            (0.9995, 1e-4, 1e8, 1.0),
+            (1.0, 1e-9, 0.0, 1e-40),
+            (1.0, 1e-9, 0.0, 1e30),
+        ] {
+            let gallery = cloud(70, 5003, decay, step, shift, scale);
+            let queries =
+                cloud(15, 5003, decay, step, shift, scale).stacked(&gallery.slice(0..9)).unwrap();
+            let search = Search::new(&gallery, &queries, &want).only(&|query, row| query != row);
+            assert!(slabs::search(&search) == Some(exhaustive::search(&search)), "{decay} {scale}");
         }
     }
 

@@ -9,13 +9,11 @@ use crate::kernels::{NORM, Sink};
 /// Measures exactly what the screen lets through, for one batch of queries.
 pub(super) struct Settler<'a> {
     search: &'a Search<'a>,
+    sketcher: &'a Sketcher,
     queries: Vec<Query<'a>>,
     /// The gallery rows of the block being screened, and their largest half squared norm.
     rows: &'a [usize],
     largest_norm: f32,
-    /// The error of a squared distance for each unit of the two half squared norms: the slack
-    /// taken off them, and as much again for rounding.
-    error_rate: f32,
 }
 
 struct Query<'a> {
@@ -39,7 +37,7 @@ impl<'a> Settler<'a> {
         search: &'a Search<'a>,
         rows: &[usize],
         sketches: &[f32],
-        sketcher: &Sketcher,
+        sketcher: &'a Sketcher,
     ) -> Self {
         let query = |(&row, norm): (&usize, f32)| Query {
             row,
@@ -50,10 +48,10 @@ impl<'a> Settler<'a> {
         let norms = sketches.chunks_exact(sketcher.length()).map(|sketch| sketch[NORM]);
         Self {
             search,
+            sketcher,
             queries: rows.iter().zip(norms).map(query).collect(),
             rows: &[],
             largest_norm: 0.0,
-            error_rate: 4.0 * sketcher.slack / (1.0 - sketcher.slack).max(1e-6),
         }
     }
 
@@ -72,10 +70,8 @@ impl<'a> Settler<'a> {
         found
     }
 
-    /// How far a squared distance to a row of this block can lie above its lower bound, if the
-    /// sketches are complete.
     fn error(&self, query: usize) -> f32 {
-        self.error_rate * (self.queries[query].norm.abs() + self.largest_norm) + 1e-29
+        self.sketcher.error(self.queries[query].norm, self.largest_norm)
     }
 }
 

@@ -29,10 +29,15 @@ const UNDERFLOW: f32 = 1e-30;
 /// The length of every sample in its own units: coordinates fit 16 bits, and dot products 32.
 const STEPS: f32 = 32_000.0;
 
+/// The rows that a rough centre is taken from.
+const ROUGH_ROWS: usize = 12;
+
 /// Makes sketches in the layout that [`Screen`](crate::kernels::Screen) reads.
 pub(super) struct Sketcher {
     pub arch: Arch,
-    statistics: ColumnStatistics,
+    /// The columns that are sketched begin here, and this is their centre.
+    first_column: usize,
+    centre: Vec<f64>,
     /// Brings the gallery's radius to 1.
     pub scale: f64,
     axes: Option<Mat<f32>>,
@@ -40,12 +45,31 @@ pub(super) struct Sketcher {
     stages: Vec<Range<usize>>,
     pub checkpoints: Vec<usize>,
     pub slack: f32,
+    /// The slack taken off two half squared norms, and as much again for rounding.
+    error_rate: f32,
 }
 
 impl Sketcher {
     pub fn new(gallery: Centred, queries: usize, arch: Arch) -> Self {
-        let (columns, pairs) = (gallery.columns(), kernels::packs_pairs(arch));
-        let (ends, axes) = match Axes::if_worthwhile(gallery, queries) {
+        Self::about(gallery.statistics, 0, Axes::if_worthwhile(gallery, queries), arch)
+    }
+
+    /// For some columns of a gallery whose values may be unusable, from a few of its rows. A rough
+    /// centre and scale serve as well as exact ones, and a row that can be sketched is usable.
+    pub fn rough(gallery: &Samples, columns: Range<usize>, arch: Arch) -> Option<Self> {
+        let some = Vec::from_iter((0..gallery.rows()).step_by(gallery.rows() / ROUGH_ROWS + 1));
+        let statistics = ColumnStatistics::of(&gallery.excerpt(&some, columns.clone()));
+        statistics.are_moderate().then(|| Self::about(&statistics, columns.start, None, arch))
+    }
+
+    fn about(
+        statistics: &ColumnStatistics,
+        first_column: usize,
+        axes: Option<Axes>,
+        arch: Arch,
+    ) -> Self {
+        let (columns, pairs) = (statistics.mean.len(), kernels::packs_pairs(arch));
+        let (ends, axes) = match axes {
             Some(Axes { directions, stages }) => {
                 (stages, Some(faer::zip!(&directions).map(|faer::unzip!(value)| *value as f32)))
             }
@@ -62,14 +86,17 @@ impl Sketcher {
             ((columns as f32 + 16.0) * f32::EPSILON, (ends[ends.len() - 1] as f32).sqrt());
         let rotation = if axes.is_some() { 3.0 * root * rounding } else { 0.0 };
         let products = if pairs { 0.5 * rounding + 1.02 * root / STEPS } else { 2.0 * rounding };
+        let slack = rotation + products;
         Self {
             arch,
-            scale: 1.0 / gallery.statistics.radius(),
-            statistics: gallery.statistics.clone(),
+            first_column,
+            centre: statistics.mean.clone(),
+            scale: 1.0 / statistics.radius(),
             axes,
             checkpoints: checkpoints.collect(),
             stages,
-            slack: rotation + products,
+            slack,
+            error_rate: 4.0 * slack / (1.0 - slack).max(1e-6),
         }
     }
 
@@ -81,6 +108,12 @@ impl Sketcher {
     /// Whether a sketch holds all of a sample, so that it bounds distances from above as well.
     pub fn is_complete(&self) -> bool {
         self.axes.as_ref().is_none_or(|axes| axes.ncols() == axes.nrows())
+    }
+
+    /// How far a squared distance can lie above its lower bound, if the sketches are complete and
+    /// have at most these half squared norms.
+    pub fn error(&self, query_norm: f32, row_norm: f32) -> f32 {
+        self.error_rate * (query_norm.abs() + row_norm) + 1e-29
     }
 
     /// Whether a sketch's first coordinates say much about where the sample is.
@@ -107,10 +140,9 @@ impl Sketcher {
 
     /// The same, written over zeros or other sketches.
     pub fn sketch(&self, samples: &Samples, rows: &[usize], into: &mut [f32]) {
-        let (columns, count, scale) = (samples.columns(), rows.len(), self.scale);
-        let centred = Centred::new(samples, &self.statistics);
+        let (columns, count) = (self.centre.len(), rows.len());
         let narrow = |row, into: &mut [f32]| {
-            centred.combine(row, &self.statistics.mean, scale, into, |_, offset| offset as f32)
+            samples.narrow(row, self.first_column, &self.centre, self.scale, into)
         };
         let sketches = into.chunks_exact_mut(self.length());
         let Some(axes) = &self.axes else {

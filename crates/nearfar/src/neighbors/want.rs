@@ -1,3 +1,5 @@
+use crate::Samples;
+
 /// Which rows a query wants: all within a radius, but no fewer than `least` nor more than `most`.
 #[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Want {
@@ -44,6 +46,13 @@ pub(super) struct Entry(u128);
 impl Entry {
     pub fn new((row, squared_distance): (usize, f64)) -> Self {
         Self(u128::from(squared_distance.to_bits()) << 64 | row as u128)
+    }
+
+    /// Some gallery rows at their exact distances from a point.
+    pub fn measure(gallery: &Samples, rows: &[u32], point: &[f64]) -> impl Iterator<Item = Self> {
+        let mut distances = vec![0.0; rows.len()];
+        gallery.squared_distances(rows, point, &mut distances);
+        rows.iter().map(|&row| row as usize).zip(distances).map(Self::new)
     }
 
     pub fn get(self) -> (usize, f64) {

@@ -37,7 +37,7 @@ impl Moments {
         let (within, noise) = if large && !matches!(data.samples.values(), Values::F64(_)) {
             let radius = data.statistics.radius();
             let within = accumulate::squares(data, context, |row, into| {
-                data.combine(row, centre(row), 1.0 / radius, into, |_, offset| offset as f32);
+                data.samples.narrow(row, 0, centre(row), 1.0 / radius, into);
             })?;
             (within * Scale(radius * radius), 1e-5)
         } else {
