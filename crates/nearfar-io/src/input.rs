@@ -45,7 +45,7 @@ pub fn open(path: &Path) -> Result<Input> {
     let whole = |stream| whole(stream, size);
     let (head, stream) = peek(file)?;
     if is_parquet(&head) && path.is_file() {
-        return Ok(Input::Parquet(parquet::Parts::new(parquet::OnDisk(path.into()))?));
+        return Ok(Input::Parquet(parquet::Parts::new(parquet::OnDisk::open(path)?)?));
     }
     let (head, stream) = unpacked(head, stream)?;
     ensure!(!head.is_empty(), "the file is empty.");

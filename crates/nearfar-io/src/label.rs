@@ -14,7 +14,7 @@ pub const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 /// The label that a number stands for: 1.0 is `1`, and NaN is none.
 pub fn from_number(number: f64) -> Option<String> {
     // An integer prints much faster, and -0 as 0.
-    let whole = number.fract() == 0.0 && number.abs() < LARGEST_EXACT;
+    let whole = number as i64 as f64 == number && number.abs() < LARGEST_EXACT;
     number.is_finite().then(|| if whole { (number as i64).to_string() } else { number.to_string() })
 }
 

@@ -63,3 +63,22 @@ pub fn filled<T: Clone + Send>(value: T, count: usize) -> Result<Vec<T>> {
     values.par_extend(rayon::iter::repeat_n(value, count).with_min_len(1 << 18));
     Ok(values)
 }
+
+/// Allocates `count` values, and has `fill(its number, its values)` write each part of `size`.
+pub fn filled_by<T: Clone + Default + Send>(
+    count: usize,
+    size: usize,
+    fill: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    reserve(&mut values, count)?;
+    // A stretch is written while the zeros that it starts as are still in cache.
+    let stretch = size * (1_usize << 18).div_ceil(size).max(2) * rayon::current_num_threads();
+    for start in (0..count).step_by(stretch) {
+        let zeros = rayon::iter::repeat_n(T::default(), stretch.min(count - start));
+        values.par_extend(zeros.with_min_len(1 << 16));
+        let parts = values[start..].par_chunks_mut(size).enumerate();
+        parts.for_each(|(number, part)| fill(start / size + number, part));
+    }
+    Ok(values)
+}

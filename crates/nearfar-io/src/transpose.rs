@@ -8,8 +8,9 @@ pub const ROWS: usize = 512;
 
 /// Writes the columns' first values side by side into each row of `into`, from `place` on.
 pub fn deal<T: Copy>(columns: [&[T]; COLUMNS], into: &mut [T], width: usize, place: usize) {
-    for (row, into) in into.chunks_exact_mut(width).enumerate() {
-        let cells = into[place..place + COLUMNS].iter_mut();
-        cells.zip(columns).for_each(|(cell, column)| *cell = column[row]);
+    let rows = into.len() / width;
+    let columns = columns.map(|column| &column[..rows]);
+    for (row, into) in (0..rows).zip(into.chunks_exact_mut(width)) {
+        into[place..place + COLUMNS].copy_from_slice(&columns.map(|column| column[row]));
     }
 }

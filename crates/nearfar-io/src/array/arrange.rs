@@ -1,7 +1,6 @@
 //! Lays an array out as one sample a row.
 
 use nearfar::{ImageShape, Samples, Values};
-use rayon::prelude::*;
 
 use super::Array;
 use crate::error::{Result, ensure};
@@ -72,8 +71,7 @@ where
     let groups = if row_stride == 1 { offsets.as_chunks().0 } else { &[] };
     let (dealt, height) =
         (groups.as_flattened().len(), if row_stride == 1 { transpose::ROWS } else { 1 });
-    let mut rows = limits::filled(T::default(), values.len())?;
-    rows.par_chunks_mut(height * width).enumerate().for_each(|(band, into)| {
+    limits::filled_by(values.len(), height * width, |band, into| {
         let values = &values[band * height * row_stride..];
         for (number, group) in groups.iter().enumerate() {
             let columns = group.map(|offset| &values[offset..]);
@@ -83,6 +81,5 @@ where
             let cells = into[dealt..].iter_mut().zip(&offsets[dealt..]);
             cells.for_each(|(cell, offset)| *cell = values[row * row_stride + offset]);
         }
-    });
-    Ok(rows)
+    })
 }

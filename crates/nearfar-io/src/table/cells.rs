@@ -1,7 +1,6 @@
 //! The body of a table: a grid of tiles of numbers, with the few texts kept aside.
 
 use nearfar::Values;
-use rayon::prelude::*;
 
 use super::cell::Cell;
 use super::rows::{PlacedText, Rows};
@@ -137,9 +136,10 @@ impl Cells {
     }
 
     fn matrix<T: Precision>(&self, columns: &[usize]) -> Result<Vec<T>> {
-        let mut matrix = limits::filled(T::default(), self.rows() * columns.len())?;
-        matrix.par_chunks_mut(transpose::ROWS * columns.len()).enumerate().for_each(
-            |(part, mut into)| {
+        limits::filled_by(
+            self.rows() * columns.len(),
+            transpose::ROWS * columns.len(),
+            |part, mut into| {
                 let mut row = part * transpose::ROWS;
                 while !into.is_empty() {
                     let (first, tiles) = self.band(row);
@@ -150,8 +150,7 @@ impl Cells {
                     row += count;
                 }
             },
-        );
-        Ok(matrix)
+        )
     }
 
     /// Fills rows of the matrix from one band, starting at its row `top`.

@@ -15,7 +15,7 @@ use crate::error::{Error, Result, ensure, intact};
 use crate::wording::quoted;
 use crate::{label, limits};
 
-const BATCH_ROWS: usize = 1024;
+const BATCH_ROWS: usize = 4096;
 
 /// Takes a cell with its row and its position in that row's list.
 trait Visit: FnMut(usize, usize, Cell) -> Result<()> {}
@@ -152,10 +152,11 @@ impl<'a> Leaf<'a> {
             }
         };
         let from_integer = |integer: i128, spelling: &mut String| {
-            if stored != DECIMAL && integer.abs() as f64 >= label::LARGEST_EXACT {
+            let number = i64::try_from(integer).map_or(integer as u64 as f64, |fits| fits as f64);
+            if stored != DECIMAL && number.abs() >= label::LARGEST_EXACT {
                 *spelling = integer.to_string();
             }
-            Some(integer as f64 / scale)
+            Some(number / scale)
         };
         match self.reader(stretch.group)? {
             ColumnReader::FloatColumnReader(reader) => scan.run(reader, |&v, _| Some(v.into())),

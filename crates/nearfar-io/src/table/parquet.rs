@@ -1,10 +1,14 @@
 //! Parquet. A column of lists, such as embeddings, becomes a column for each element.
 
 use std::fs::File;
+use std::io::BufReader;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
+use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use positioned_io::{Cursor, RandomAccessFile, ReadAt};
 use rayon::prelude::*;
 
 use super::cells::Cells;
@@ -16,26 +20,46 @@ use crate::limits;
 /// The lists in this many of the first rows set a column's width.
 const TOP_ROWS: usize = 1024;
 
-/// A file that is opened anew for each read. Clones of one open file share their position, which
-/// columns that are decoded side by side would move under each other.
-pub struct OnDisk(pub PathBuf);
+/// Enough for the header of most pages.
+const HEADER_BYTES: usize = 512;
+
+/// A file that is read at given offsets. Clones of an open file share their position, which columns
+/// that are decoded side by side would move under each other.
+pub struct OnDisk {
+    file: Arc<RandomAccessFile>,
+    length: u64,
+}
+
+impl OnDisk {
+    pub fn open(path: &Path) -> std::io::Result<Self> {
+        Ok(Self {
+            file: Arc::new(RandomAccessFile::try_new(File::open(path)?)?),
+            length: path.metadata()?.len(),
+        })
+    }
+}
 
 impl Length for OnDisk {
     fn len(&self) -> u64 {
-        self.0.metadata().map_or(0, |file| file.len())
+        self.length
     }
 }
 
 impl ChunkReader for OnDisk {
-    type T = <File as ChunkReader>::T;
+    type T = BufReader<Cursor<Arc<RandomAccessFile>>>;
 
     fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
-        File::open(&self.0)?.get_read(start)
+        Ok(BufReader::with_capacity(HEADER_BYTES, Cursor::new_pos(self.file.clone(), start)))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<bytes::Bytes> {
-        // It allocates no more than the file holds, whatever a damaged one declares.
-        File::open(&self.0)?.get_bytes(start, length)
+        // A damaged file may declare any length.
+        if length as u64 > self.length.saturating_sub(start) {
+            return Err(ParquetError::EOF("a page runs past the end of the file".into()));
+        }
+        let mut bytes = vec![0; length];
+        self.file.read_exact_at(start, &mut bytes)?;
+        Ok(bytes.into())
     }
 }
 
@@ -101,7 +125,7 @@ impl Parts {
         let widths: Vec<usize> = self.parts.iter().map(Vec::len).collect();
         let band = |stretch: Stretch| {
             let tile = |(index, &width)| Leaf::new(&*self.file, index).tile(&stretch, width);
-            let tiles: Vec<_> = widths.par_iter().enumerate().map(tile).collect();
+            let tiles: Vec<_> = widths.par_iter().with_max_len(1).enumerate().map(tile).collect();
             (tiles, stretch.before + 1..=stretch.before + stretch.rows.len())
         };
         let mut cells = Cells::new(&widths);

@@ -280,7 +280,11 @@ impl<'a> Samples<'a> {
         into: &mut [f32],
     ) {
         with_values!(&self.values, |slice| {
-            kernels::narrow(&self.row_of(slice, row)[first..], centre, scale, into);
+            let values = &self.row_of(slice, row)[first..][..centre.len()];
+            if values.len() < self.columns {
+                kernels::fetch(values);
+            }
+            kernels::narrow(values, centre, scale, into);
         });
     }
 

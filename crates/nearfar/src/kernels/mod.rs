@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 pub(crate) use prefix::{PREFIX_LANES, PrefixScan};
 use pulp::Arch;
 pub(crate) use rows::{
-    LANES, add_rows, add_scaled, dot, exp_negative, least, narrow, squared_distance,
+    LANES, add_rows, add_scaled, dot, exp_negative, fetch, least, narrow, squared_distance,
     squared_distances, sum, widen,
 };
 pub(crate) use screen::{

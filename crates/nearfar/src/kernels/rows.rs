@@ -11,6 +11,12 @@ pub(crate) fn widen<T: Copy + Into<f64>>(values: &[T], into: &mut [f64]) {
     vectorized!(into.iter_mut().zip(values).for_each(|(into, &value)| *into = value.into()));
 }
 
+/// Brings a run that is too short for the processor to foresee into the cache. With one load from
+/// each line, many are on their way at once.
+pub(crate) fn fetch<T: Copy>(run: &[T]) {
+    run.iter().step_by(64 / size_of::<T>()).for_each(|&value| _ = std::hint::black_box(value));
+}
+
 /// Writes `scale` times the values' offsets from `centre`, in single precision.
 pub(crate) fn narrow<T: Copy + Into<f64>>(
     values: &[T],
