@@ -29,7 +29,6 @@ mod sparse;
 mod splits;
 mod table;
 mod text;
-mod transpose;
 mod wording;
 mod write;
 

@@ -64,6 +64,9 @@ pub fn filled<T: Clone + Send>(value: T, count: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// Columns are turned into rows this many rows at a time, which stay in cache.
+pub const BAND_ROWS: usize = 512;
+
 /// Allocates `count` values, and has `fill(its number, its values)` write each part of `size`.
 pub fn filled_by<T: Clone + Default + Send>(
     count: usize,

@@ -66,6 +66,9 @@ pub use evaluate::{
     Mistake, OpenSet, Outcome, Plan, Protocol, Recognition, Trial, evaluate,
 };
 pub use kernels::instruction_set;
+// For the readers of formats that store columns.
+#[doc(hidden)]
+pub use kernels::{TURNED_RUNS, transpose};
 pub use maps::Linear;
 pub use model::{FitOptions, Gallery, Header, Match, Model, Prediction, Summary, Verification};
 pub use neighbors::{NeighborIndex, Neighbors, neighbors};

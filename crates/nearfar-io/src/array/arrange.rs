@@ -1,10 +1,10 @@
 //! Lays an array out as one sample a row.
 
-use nearfar::{ImageShape, Samples, Values};
+use nearfar::{ImageShape, Samples, TURNED_RUNS, Values, transpose};
 
 use super::Array;
 use crate::error::{Result, ensure};
-use crate::{limits, transpose};
+use crate::limits;
 
 /// The axis that counts the samples.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,18 +64,18 @@ fn lengths_and_strides(array: &Array) -> Vec<(usize, usize)> {
 
 fn gather<T>(values: &[T], row_stride: usize, offsets: &[usize]) -> Result<Vec<T>>
 where
-    T: Copy + Default + Send + Sync,
+    T: bytemuck::Pod + Default + Send + Sync,
 {
     let width = offsets.len();
     // Columns whose values follow one another, as MATLAB's do, are dealt out several at a time.
     let groups = if row_stride == 1 { offsets.as_chunks().0 } else { &[] };
     let (dealt, height) =
-        (groups.as_flattened().len(), if row_stride == 1 { transpose::ROWS } else { 1 });
+        (groups.as_flattened().len(), if row_stride == 1 { limits::BAND_ROWS } else { 1 });
     limits::filled_by(values.len(), height * width, |band, into| {
         let values = &values[band * height * row_stride..];
         for (number, group) in groups.iter().enumerate() {
             let columns = group.map(|offset| &values[offset..]);
-            transpose::deal(columns, into, width, number * transpose::COLUMNS);
+            transpose(columns, &mut into[number * TURNED_RUNS..], width);
         }
         for (row, into) in into.chunks_exact_mut(width).enumerate() {
             let cells = into[dealt..].iter_mut().zip(&offsets[dealt..]);

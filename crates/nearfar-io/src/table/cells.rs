@@ -1,12 +1,12 @@
 //! The body of a table: a grid of tiles of numbers, with the few texts kept aside.
 
-use nearfar::Values;
+use nearfar::{TURNED_RUNS, Values, transpose};
 
 use super::cell::Cell;
 use super::rows::{PlacedText, Rows};
 use super::tile::{Precision, Tile};
 use crate::error::Result;
-use crate::{limits, transpose};
+use crate::limits;
 
 pub struct Cells {
     width: usize,
@@ -61,7 +61,8 @@ impl Cells {
     pub fn remove_last_row(&mut self) {
         let last = self.rows() - 1;
         for column in 0..self.width {
-            self.gaps[column] -= usize::from(self.number(last, column).is_nan());
+            let is_gap = self.numbers(column)(last).is_nan();
+            self.gaps[column] -= usize::from(is_gap);
         }
         self.row_numbers.pop();
         self.texts.truncate(self.texts.partition_point(|&(at, _)| at < last * self.width));
@@ -84,13 +85,22 @@ impl Cells {
         self.starts.partition_point(|&start| start <= column) - 1
     }
 
-    fn number(&self, row: usize, column: usize) -> f64 {
-        let ((first, tiles), strip) = (self.band(row), self.strip(column));
-        tiles[strip].number(row - first, column - self.starts[strip])
+    fn numbers(&self, column: usize) -> impl Fn(usize) -> f64 + Clone {
+        let strip = self.strip(column);
+        move |row| {
+            let (first, tiles) = self.band(row);
+            tiles[strip].number(row - first, column - self.starts[strip])
+        }
     }
 
     pub fn get(&self, row: usize, column: usize) -> Cell<'_> {
-        match (self.number(row, column), self.text(row, column)) {
+        self.down(column)(row)
+    }
+
+    /// Looks up the cells of one column by their rows.
+    pub fn down<'a>(&'a self, column: usize) -> impl Fn(usize) -> Cell<'a> + Clone {
+        let numbers = self.numbers(column);
+        move |row| match (numbers(row), self.text(row, column)) {
             (number, None) if number.is_finite() => Cell::Number(number),
             (number, Some(text)) if number.is_finite() => Cell::Spelled(number, text),
             (_, Some(text)) => Cell::Text(text),
@@ -114,7 +124,7 @@ impl Cells {
         let placed =
             self.texts.iter().map(|(at, text)| (at / self.width, at % self.width, &**text));
         placed
-            .filter(|&(row, column, _)| self.number(row, column).is_nan())
+            .filter(|&(row, column, _)| self.numbers(column)(row).is_nan())
             .map(|(_, column, text)| (column, text))
     }
 
@@ -138,9 +148,9 @@ impl Cells {
     fn matrix<T: Precision>(&self, columns: &[usize]) -> Result<Vec<T>> {
         limits::filled_by(
             self.rows() * columns.len(),
-            transpose::ROWS * columns.len(),
+            limits::BAND_ROWS * columns.len(),
             |part, mut into| {
-                let mut row = part * transpose::ROWS;
+                let mut row = part * limits::BAND_ROWS;
                 while !into.is_empty() {
                     let (first, tiles) = self.band(row);
                     let count = (first + tiles[0].rows() - row).min(into.len() / columns.len());
@@ -158,10 +168,10 @@ impl Cells {
         let (stride, mut place) = (columns.len(), 0);
         let alone = |&column: &usize| Some(&tiles[self.strip(column)].as_column::<T>()?[top..]);
         while let [column, ..] = columns[place..] {
-            let lone = columns[place..].iter().take(transpose::COLUMNS).map_while(alone);
+            let lone = columns[place..].iter().take(TURNED_RUNS).map_while(alone);
             if let Ok(lone) = lone.collect::<Vec<_>>().try_into() {
-                transpose::deal(lone, into, stride, place);
-                place += transpose::COLUMNS;
+                transpose(lone, &mut into[place..], stride);
+                place += TURNED_RUNS;
                 continue;
             }
             let strip = self.strip(column);

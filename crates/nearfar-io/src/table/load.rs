@@ -105,7 +105,8 @@ pub fn labels_only(table: &Table, chosen: Option<&str>) -> Result<Labels> {
 
 fn labels(table: &Table, column: usize, is_text: bool) -> Labels {
     let rows = (0..table.cells.rows()).into_par_iter().with_min_len(4096);
-    let mut labels: Labels = rows.map(|row| table.cells.get(row, column).label(is_text)).collect();
+    let mut labels: Labels =
+        rows.map(table.cells.down(column)).map(|cell| cell.label(is_text)).collect();
     // C4.5 files, as UCI ships some, end each row with a period that their other half may lack.
     let ends_rows = !table.has_header() && column + 1 == table.columns.len();
     if ends_rows && labels.iter().flatten().all(|label| label.len() > 1 && label.ends_with('.')) {

@@ -89,7 +89,7 @@ impl Table {
 
     /// The cells of a column, from the top.
     fn column(&self, column: usize) -> impl Iterator<Item = Cell<'_>> + Clone {
-        (0..self.cells.rows()).map(move |row| self.cells.get(row, column))
+        (0..self.cells.rows()).map(self.cells.down(column))
     }
 
     /// A column as messages refer to it: `"width"` or `3`.

@@ -21,7 +21,7 @@ pub enum Numbers {
 }
 
 /// A type that samples are stored in.
-pub trait Precision: Copy + Default + Send + Sync {
+pub trait Precision: bytemuck::Pod + Default + Send + Sync {
     fn of(number: f64) -> Self;
 
     /// The numbers, if they are of this type.

@@ -20,7 +20,8 @@ pub(crate) use screen::{
 };
 pub(crate) use sturm::{STURM_LANES, count_below};
 pub(crate) use sweep::{SWEEP_COLUMNS, Sweep};
-pub(crate) use transpose::{TURNED_ROWS, transpose};
+pub(crate) use transpose::transpose_on;
+pub use transpose::{TURNED_RUNS, transpose};
 
 static ARCH: LazyLock<Arch> = LazyLock::new(|| {
     let wanted = std::env::var("NEARFAR_SIMD").unwrap_or_default();

@@ -1,38 +1,54 @@
-//! Turns a few rows of 32-bit words into columns.
+//! Turns columns into rows, or rows into columns, a few at a time.
 
 use pulp::Arch;
+use pulp::bytemuck::Pod;
 
-/// The rows that are turned at once.
-pub(crate) const TURNED_ROWS: usize = 8;
+/// The runs that are turned at once.
+pub const TURNED_RUNS: usize = 8;
 
-/// Writes word j of each row side by side at the start of the j-th of `slots`, each `stride` long.
-pub(crate) fn transpose(arch: Arch, rows: [&[f32]; TURNED_ROWS], slots: &mut [f32], stride: usize) {
+/// Writes the runs' j-th values side by side at the start of the j-th of `slots`, which lie
+/// `stride` apart.
+pub fn transpose<T: Pod>(runs: [&[T]; TURNED_RUNS], slots: &mut [T], stride: usize) {
+    transpose_on(super::arch(), runs, slots, stride);
+}
+
+pub(crate) fn transpose_on<T: Pod>(
+    arch: Arch,
+    runs: [&[T]; TURNED_RUNS],
+    slots: &mut [T],
+    stride: usize,
+) {
+    let runs = runs.map(|run| &run[..slots.len().div_ceil(stride)]);
     let done = match arch {
+        _ if size_of::<T>() != 4 => 0,
         #[cfg(target_arch = "x86_64")]
-        Arch::V4(simd) => in_squares(*simd, rows, slots, stride),
+        Arch::V4(simd) => in_squares(*simd, runs, slots, stride),
         #[cfg(target_arch = "x86_64")]
-        Arch::V3(simd) => in_squares(simd, rows, slots, stride),
+        Arch::V3(simd) => in_squares(simd, runs, slots, stride),
         _ => 0,
     };
-    for (word, slot) in slots.chunks_mut(stride).enumerate().skip(done) {
-        slot.iter_mut().zip(rows).for_each(|(into, row)| *into = row[word]);
+    for (at, slot) in slots.chunks_mut(stride).enumerate().skip(done) {
+        slot.iter_mut().zip(runs).for_each(|(into, run)| *into = run[at]);
     }
 }
 
-/// Turns squares of eight by eight in registers, and returns how many words of a row they cover.
+/// Turns squares of 32-bit values in registers, and returns how many of a run's they cover.
 #[cfg(target_arch = "x86_64")]
-fn in_squares(simd: pulp::x86::V3, rows: [&[f32]; 8], slots: &mut [f32], stride: usize) -> usize {
-    use std::arch::x86_64::__m256;
-    use std::array::from_fn;
+fn in_squares<T: Pod>(
+    simd: pulp::x86::V3,
+    runs: [&[T]; 8],
+    slots: &mut [T],
+    stride: usize,
+) -> usize {
+    use pulp::bytemuck::{cast, cast_slice, cast_slice_mut};
 
-    use pulp::bytemuck::cast;
-
-    let (squares, avx) = (rows.map(|row| row.as_chunks::<8>().0), simd.avx);
+    let squares = runs.map(|run| cast_slice::<T, f32>(run).as_chunks::<8>().0);
+    let (slots, avx) = (cast_slice_mut::<T, f32>(slots), simd.avx);
     simd.vectorize(
         #[inline(always)]
-        || {
+        move || {
             for (square, slots) in (0..squares[0].len()).zip(slots.chunks_mut(8 * stride)) {
-                let mut vectors: [__m256; 8] = from_fn(|row| cast(squares[row][square]));
+                let mut vectors = std::array::from_fn::<_, 8, _>(|run| cast(squares[run][square]));
                 // Two rounds of riffling turn each quarter of the square.
                 for _ in 0..2 {
                     let old = vectors;
@@ -62,12 +78,12 @@ mod tests {
     #[test]
     fn every_instruction_set_puts_each_word_in_its_place() {
         for (arch, length) in supported().into_iter().flat_map(|arch| [(arch, 3), (arch, 21)]) {
-            let words = Vec::from_iter((0..TURNED_ROWS * length).map(|at| at as f32));
-            let mut slots = vec![-1.0; 11 * length];
-            let rows = std::array::from_fn(|row| &words[row * length..][..length]);
-            transpose(arch, rows, &mut slots[2..], 11);
+            let words = Vec::from_iter((0..TURNED_RUNS * length).map(|at| at as f32));
+            let mut slots = vec![-1.0_f32; 11 * length];
+            let rows = std::array::from_fn(|row| &words[row * length..]);
+            transpose_on(arch, rows, &mut slots[2..], 11);
             for (at, &found) in slots.iter().enumerate() {
-                let row = (at % 11).checked_sub(2).filter(|&row| row < TURNED_ROWS);
+                let row = (at % 11).checked_sub(2).filter(|&row| row < TURNED_RUNS);
                 assert_eq!(found, row.map_or(-1.0, |row| words[row * length + at / 11]));
             }
         }

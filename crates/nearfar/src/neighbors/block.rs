@@ -1,6 +1,6 @@
 use super::order::Bounds;
 use super::sketch::{PASS_ALL, Sketcher};
-use crate::kernels::{self, NORM, Screen, Sink, TURNED_ROWS};
+use crate::kernels::{self, NORM, Screen, Sink, TURNED_RUNS};
 
 /// The half squared norm of a panel's spare rows: so far away that they seldom reach the sink.
 const PADDING: f32 = -PASS_ALL / 4.0;
@@ -22,8 +22,8 @@ impl Block {
         let (length, width) = (sketcher.length(), kernels::panel_width(sketcher.arch));
         let mut panels = Vec::with_capacity(rows.len().next_multiple_of(width) * length);
         let (mut leads, mut largest_norm) = (Vec::with_capacity(rows.len()), 0.0_f32);
-        let (mut sketches, mut is_sound) = (vec![0.0; TURNED_ROWS * length], true);
-        let step = TURNED_ROWS.min(width);
+        let (mut sketches, mut is_sound) = (vec![0.0; TURNED_RUNS * length], true);
+        let step = TURNED_RUNS.min(width);
         for (first, rows) in (0..).step_by(step).zip(rows.chunks(step)) {
             let (own, padding) = sketches.split_at_mut(rows.len() * length);
             sketch(rows, own);
@@ -40,7 +40,7 @@ impl Block {
                 panels[start + NORM * width..][..width].fill(PADDING);
             }
             let sketches = std::array::from_fn(|row| &sketches[row * length..][..length]);
-            kernels::transpose(sketcher.arch, sketches, &mut panels[start + lane..], width);
+            kernels::transpose_on(sketcher.arch, sketches, &mut panels[start + lane..], width);
         }
         Self {
             rows: rows.to_vec(),
