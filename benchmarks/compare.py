@@ -15,6 +15,7 @@ import sets
 from job import Job
 from jobs import JOBS
 from sides import OLD_PEERS
+from threadpoolctl import threadpool_info
 
 # A call is repeated until the budget has gone, and its best time counts. The first runs pay for
 # fresh memory, so there are a few more unless the call is slow.
@@ -89,6 +90,18 @@ def peak_gigaflops(dtype: Any) -> float:
     return 2 * 2500**3 / 1e9 / min(times)
 
 
+def share_best_kernel() -> str:
+    """Gives every OpenBLAS the kernel of NumPy's. Older ones, such as FAISS's, do not know recent
+    processors, and would fall back to a kernel that is four times slower."""
+    found = (library.get("architecture") for library in threadpool_info())
+    kernel = next(filter(None, found), "")
+    if kernel:
+        # They do not know these names either, which add nothing to f32 and f64.
+        recent = kernel in ("Cooperlake", "SapphireRapids")
+        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX" if recent else kernel
+    return kernel
+
+
 def shown(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
 
@@ -137,7 +150,8 @@ def main() -> int:
 
     sets.CACHE.mkdir(parents=True, exist_ok=True)
     peaks = {4: peak_gigaflops("f4"), 8: peak_gigaflops("f8")}
-    print(f"{os.cpu_count()} cores; peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
+    print(f"{os.cpu_count()} cores; OpenBLAS kernel {share_best_kernel() or 'not in use'}")
+    print(f"peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
     print(
         "| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours "
         "| of peak | over 1 thread |"

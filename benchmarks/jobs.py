@@ -162,11 +162,9 @@ def learner(stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: 
     )
 
 
-def default_learner(
-    stage: str, name: str, load: Callable[[], tuple[Array, ...]], must: float = 1
-) -> Job:
+def default_learner(stage: str, name: str, load: Callable[[], tuple[Array, ...]]) -> Job:
     peers = learner(stage, name, load).peers
-    return Job(f"default {stage}, {name}", load, ours(stage), peers, as_accurate, must)
+    return Job(f"default {stage}, {name}", load, ours(stage), peers, as_accurate, 3)
 
 
 def graph_method(name: str) -> Job:
@@ -271,8 +269,8 @@ HEADLINE = [
     learner("lmnn", "F 5,000x50", fashion50(5000), 10),
     learner("lmnn", "F 20,000x50", fashion50(20_000), 10),
     learner("nca", "F 5,000x50", fashion50(5000), 10),
-    default_learner("lmnn", "F 5,000x50", fashion50(5000), 3),
-    default_learner("nca", "F 5,000x50", fashion50(5000), 3),
+    default_learner("lmnn", "F 5,000x50", fashion50(5000)),
+    default_learner("nca", "F 5,000x50", fashion50(5000)),
     Job(
         "LFDA, F 60,000x50",
         fashion50(60_000),
