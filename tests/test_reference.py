@@ -249,11 +249,14 @@ def test_neighbours_are_exact_among_long_rows_with_a_stray(stray):
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, 1e70])
 @pytest.mark.parametrize("row", [0, 1])
-def test_a_bad_value_among_long_rows_is_named(value, row):
-    X = np.random.default_rng(0).normal(size=(130, 300))
+@pytest.mark.parametrize("columns", [300, 5000])
+def test_a_bad_value_among_long_rows_is_named(value, row, columns):
+    X = np.random.default_rng(0).normal(size=(130, columns))
     X[row, 7] = value
     with pytest.raises(ValueError, match=f"gallery: row {row + 1}, column 8"):
         nearfar.neighbors(X, X[50:])
+    with pytest.raises(ValueError, match=f"queries: row {row + 1}, column 8"):
+        nearfar.neighbors(X[50:], X)
 
 
 @pytest.mark.parametrize("rows", [30, 38, 40, 41])

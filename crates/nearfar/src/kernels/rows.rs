@@ -177,6 +177,27 @@ mod tests {
     }
 
     #[test]
+    fn weighted_rows_and_minima_agree_with_plain_loops_on_every_instruction_set() {
+        for (arch, width) in supported().into_iter().flat_map(|arch| [(arch, 3), (arch, 21)]) {
+            let matrix = Vec::from_iter((0..5 * width).map(|at| (at * at % 13) as f64 - 0.5));
+            let terms = [(4, 1.0), (0, -2.0), (2, 3.0), (2, 0.5), (1, 7.0), (3, -1.0)];
+            let mut sums = vec![1.0; width];
+            let smallest = arch.dispatch(
+                #[inline(always)]
+                || {
+                    add_rows(&mut sums, &matrix, &terms);
+                    least(&sums)
+                },
+            );
+            let term =
+                |j: usize| terms.map(|(row, weight)| weight * matrix[row as usize * width + j]);
+            let plain = Vec::from_iter((0..width).map(|j| 1.0 + term(j).iter().sum::<f64>()));
+            assert_eq!(sums, plain);
+            assert_eq!(Some(smallest), plain.into_iter().reduce(f64::min));
+        }
+    }
+
+    #[test]
     fn distances_have_the_same_bits_on_every_instruction_set() {
         for length in 1..70 {
             let a: Vec<f32> = (0..length).map(|i| (i as f32).sin()).collect();

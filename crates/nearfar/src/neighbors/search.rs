@@ -195,7 +195,7 @@ mod tests {
             (1e-9, 0.0, 1e40),
         ];
         let wants: [fn(usize) -> Want; 2] = [
-            |query| Want::nearest(query % 7),
+            |query| Want::nearest([0, 1, 2, 5, 8, 9, 70, 600][query % 8]),
             |query| Want {
                 least: query % 3,
                 most: 30,

@@ -174,16 +174,16 @@ mod tests {
         let context = Context::default();
         let mut random = context.random(0);
         let points =
-            Samples::computed((0..300 * 4).map(|_| random.random::<f64>()).collect::<Vec<_>>(), 4);
+            Samples::computed((0..300 * 9).map(|_| random.random::<f64>()).collect::<Vec<_>>(), 9);
         let data = Dataset::new(points.view(), Labels::new((0..300).map(|row| row % 3))).unwrap();
         let training = Training::new(&data).unwrap();
-        let map = Mat::from_fn(4, 3, |_, _| 4.0 * random.random::<f64>() - 2.0);
 
         let methods: [&dyn Metric; 4] =
             [&Lmnn { k: 3, push: 0.6 }, &Nca {}, &Pairs {}, &Triplets {}];
-        for (method, regularization) in
-            methods.into_iter().flat_map(|method| [(method, 0.0), (method, 2.0)])
+        for (method, regularization, dimensions) in
+            methods.into_iter().flat_map(|m| [(m, 0.0, 2), (m, 0.0, 3), (m, 2.0, 3)])
         {
+            let map = Mat::from_fn(9, dimensions, |_, _| 4.0 * random.random::<f64>() - 2.0);
             let loss = method.loss(&training, &context).unwrap();
             let objective = Objective { points: &points, loss: &*loss };
             let candidates = loss.candidates(&objective.embed(&map), &context).unwrap();
@@ -194,7 +194,7 @@ mod tests {
                 regularized(&objective, &moved, &candidates, regularization).unwrap().0
             };
             let differences =
-                Mat::from_fn(4, 3, |i, j| (value(i, j, 1e-7) - value(i, j, -1e-7)) / 2e-7);
+                Mat::from_fn(9, dimensions, |i, j| (value(i, j, 1e-7) - value(i, j, -1e-7)) / 2e-7);
             assert!((differences - &gradient).norm_max() < 1e-4 * gradient.norm_max());
         }
     }
