@@ -25,7 +25,7 @@ FEWEST_RUNS, MOST_RUNS = 5, 200
 
 # A busy machine slows one side for seconds at a time. So where the ratio is within this factor of
 # its target, either way, the two sides take more turns.
-CLOSE, MORE_TURNS = 1.5, 2
+CLOSE, MORE_TURNS = 1.5, 4
 
 # A call may take three times its samples, and this much.
 FIXED_MEGABYTES = 256

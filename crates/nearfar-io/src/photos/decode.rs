@@ -129,7 +129,13 @@ fn weighted([red, green, blue]: [u32; 3]) -> u32 {
 fn grey_bytes<const CHANNELS: usize>(colour: &[u8]) -> Vec<u8> {
     let grey =
         |p: &[u8; CHANNELS]| (weighted([p[0].into(), p[1].into(), p[2].into()]) + 0x8000) >> 16;
-    colour.as_chunks().0.iter().map(|pixel| grey(pixel) as u8).collect()
+    let mut bytes = vec![0; colour.len() / CHANNELS];
+    let pixels = bytes.iter_mut().zip(colour.as_chunks().0);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || pixels.for_each(|(byte, pixel)| *byte = grey(pixel) as u8),
+    );
+    bytes
 }
 
 fn fine_grey(colour: [u16; 3]) -> f32 {
