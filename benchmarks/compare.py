@@ -150,7 +150,8 @@ def main() -> int:
 
     sets.CACHE.mkdir(parents=True, exist_ok=True)
     peaks = {4: peak_gigaflops("f4"), 8: peak_gigaflops("f8")}
-    print(f"{os.cpu_count()} cores; OpenBLAS kernel {share_best_kernel() or 'not in use'}")
+    kernel = share_best_kernel()
+    print(f"{os.cpu_count()} cores; OpenBLAS kernel {kernel or 'not in use'}")
     print(f"peak {peaks[4]:.0f} GFLOP/s in f32 and {peaks[8]:.0f} in f64\n")
     print(
         "| job | fastest peer | its time | ours | ratio | must | as good | MB, peer / ours "

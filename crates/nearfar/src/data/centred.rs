@@ -70,13 +70,13 @@ impl<'a> Centred<'a> {
     }
 
     /// Updates each entry of `into` from `weight` times the sample's offset from `centre` there.
-    pub fn combine<T: Copy>(
+    pub fn combine(
         &self,
         row: usize,
         centre: &[f64],
         weight: f64,
-        into: &mut [T],
-        update: impl Fn(T, f64) -> T,
+        into: &mut [f64],
+        update: impl Fn(f64, f64) -> f64,
     ) {
         with_values!(self.samples.values(), |values| {
             let columns = self.samples.row_of(values, row).iter().zip(centre);

@@ -44,7 +44,7 @@ pub(super) struct Sketcher {
     /// The coordinates of each stage.
     stages: Vec<Range<usize>>,
     pub checkpoints: Vec<usize>,
-    pub slack: f32,
+    slack: f32,
     /// The slack taken off two half squared norms, and as much again for rounding.
     error_rate: f32,
 }
